@@ -1,0 +1,42 @@
+"""Find where a spread on a network began, which links to cut, and where to watch.
+
+Public names load on first use, so that ``backtrail --help`` does not wait for Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+from .version import __version__
+
+if TYPE_CHECKING:
+    from .location import Located as Located
+    from .location import locate as locate
+    from .network import Network as Network
+    from .readings import Readings as Readings
+    from .simulation import Runs as Runs
+    from .simulation import simulate as simulate
+    from .spread import Spread as Spread
+
+_HOMES = {
+    "Network": "network",
+    "Readings": "readings",
+    "Spread": "spread",
+    "Runs": "simulation",
+    "simulate": "simulation",
+    "Located": "location",
+    "locate": "location",
+}
+
+__all__ = ["InputError", "__version__"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'backtrail' has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

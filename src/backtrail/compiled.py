@@ -1,0 +1,56 @@
+"""How kernels are compiled."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No fastmath: infinity means "never reached".
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use, release the GIL in it, and keep the code on disk."""
+    # Numba watches only the kernel's own file. Its cache is named after the function, so a
+    # digest in the name stops a kernel from going stale when one that it imports changes.
+    function.__qualname__ += f"_{_digest(_kernel_files(function))}"
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No writable folder for the cache.
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """Compile a helper that only kernels call, for LLVM to fold into its callers.
+
+    It is compiled without reference counting, which would otherwise cost more than the helper
+    itself when tuples of arrays are passed. So it cannot allocate or return an array.
+    """
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+def subroutine(function: F) -> F:
+    """As `inlined`, for a helper too large to copy into each of its callers."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+def _kernel_files(function: Callable[..., Any]) -> frozenset[str]:
+    """The files of all kernels that the module of `function` imports, directly or not."""
+    files = {function.__code__.co_filename}
+    waiting = [function]
+    while waiting:
+        for value in list(waiting.pop().__globals__.values()):
+            if numba.extending.is_jitted(value) and value.py_func.__code__.co_filename not in files:
+                files.add(value.py_func.__code__.co_filename)
+                waiting.append(value.py_func)
+    return frozenset(files)
+
+
+@cache
+def _digest(files: frozenset[str]) -> str:
+    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in sorted(files))).hexdigest()[:8]

@@ -1,0 +1,149 @@
+"""The `locate` verb: check the question, and put it to a method."""
+
+import math
+from collections.abc import Mapping
+from inspect import signature
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError, check_choice, check_count
+from ..formats import as_network, as_readings
+from ..network import Network
+from ..readings import Observed
+from ..result import Provenance
+from ..spread import Spread, check_spread
+from .located import Located
+from .methods import METHODS
+from .query import Locator, Query
+
+MOST_SOURCES = 8
+
+
+def locate(
+    network: Any,
+    readings: Any,
+    *,
+    spread: Spread | None = None,
+    method: Any = "bayes",
+    weights: str | None = None,
+    prior: Mapping[Any, float] | str | None = None,
+    start: Any = None,
+    sources: int | str | None = None,
+    effort: float = 1.0,
+    skip_unmatched: bool = False,
+    seed: int = 0,
+    **options: Any,
+) -> Located:
+    """Say where a spread began.
+
+    Parameters
+    ----------
+    network
+        A `Network`, or a graph, matrix or frame that holds one.
+    readings
+        `Readings`, or a mapping or frame that holds them.
+    spread
+        What is known of how it spreads. Left out, everything about it is inferred.
+    method
+        A name from `METHODS`, a trained model, or a scoring function of your own.
+    weights
+        What the network's weights mean: ``"flow"``, ``"delay"``, ``"probability"`` or ``"ignore"``.
+    prior
+        How likely each node is to be the source before any reading; nodes left out cannot be it.
+        By default the node table's ``prior`` or ``population``, or else each node's total flow, or
+        else ``"uniform"``.
+    start
+        When the spread began, if that is known.
+    sources
+        How many sources there are, or ``"auto"``. By default one, unless the readings need more.
+    effort
+        How much to compute, relative to the default. More comes closer to the exact posterior.
+    skip_unmatched
+        Leave out readings whose nodes are not in the network, and say so, in place of refusing them.
+    seed
+        The same seed gives the same answer, on any number of threads.
+    **options
+        Options of the chosen method.
+
+    Examples
+    --------
+    >>> line = Network.from_links([("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")])
+    >>> locate(line, {"a": 12.0, "e": 12.1}, spread=Spread(delay="normal(1, 0.25)")).best
+    'c'
+    """
+    network = as_network(network, weights)
+    observed = as_readings(readings).on(network, skip_unmatched=skip_unmatched)
+    if not observed.reached.any():
+        raise InputError(
+            "No watched node has been reached, so there is nothing to trace yet. Give at least one arrival."
+        )
+    check_spread(spread)
+    if not (isinstance(effort, Real) and 0 < effort < math.inf):
+        raise InputError(f"effort must be a positive number, not {effort!r}.")
+    if sources not in (None, "auto") and check_count("sources", sources) > min(MOST_SOURCES, network.n_nodes):
+        raise InputError(f"sources can be at most {min(MOST_SOURCES, network.n_nodes)}, or 'auto'.")
+    query = Query(
+        network=network,
+        observed=observed,
+        spread=spread,
+        prior=prior_weights(network, prior),
+        start=None if start is None else _start(observed, start),
+        sources=sources,
+        effort=float(effort),
+        seed=check_count("seed", seed, least=0),
+    )
+    name, locator = _resolve(method)
+    try:
+        signature(locator).bind(query, **options)
+    except TypeError as error:
+        raise InputError(f"The method {name} {error}.") from None
+    settings = {
+        "method": name,
+        "spread": spread.to_dict() if spread else "unknown",
+        "weights": network.weight_meaning,
+        "as_of": observed.clock.text(observed.as_of),
+        "unlisted": "unreported" if observed.case_list else "unwatched",
+        "prior": prior if prior is None or isinstance(prior, str) else "given",
+        "start": None if start is None else str(start),
+        "sources": sources,
+        "effort": effort,
+        **options,
+    }
+    provenance = Provenance(query.seed, settings, {"network": network, "readings": observed})
+    return Located(query, name, locator(query, **options), provenance)
+
+
+def prior_weights(network: Network, prior: Mapping[Any, float] | str | None) -> Floats | None:
+    """A weight for each node, from `prior` or else the node table; ``None`` if neither gives any."""
+    weights: Floats | None
+    if prior is None:
+        weights = network.node_values.get("prior", network.node_values.get("population"))
+    elif isinstance(prior, str):
+        check_choice("A named prior", prior, ("uniform",))
+        weights = np.ones(network.n_nodes)
+    elif isinstance(prior, Mapping) and all(isinstance(weight, Real) for weight in prior.values()):
+        weights = np.zeros(network.n_nodes)
+        weights[[network.index.require(label, "prior's node") for label in prior]] = list(prior.values())
+    else:
+        raise InputError("prior must map nodes to numbers, or be 'uniform'.")
+    if weights is not None and not (np.isfinite(weights).all() and weights.min() >= 0 < weights.max()):
+        raise InputError("The prior's weights must be finite and not negative, and some must be positive.")
+    return weights
+
+
+def _start(observed: Observed, start: Any) -> tuple[float, float]:
+    moment = observed.clock.read(start, "start")
+    if moment.first > (first := observed.latest.min()):
+        raise InputError(
+            f"start ({start}) is after the first reading ({observed.clock.text(first)}). Correct one of them."
+        )
+    return moment.first, moment.last
+
+
+def _resolve(method: Any) -> tuple[str, Locator]:
+    """The name of a method, and the function that answers for it."""
+    check_choice("method", method, METHODS)
+    return method, METHODS[method].load()
