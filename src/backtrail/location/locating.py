@@ -15,6 +15,7 @@ from ..network import Network
 from ..readings import Observed
 from ..result import Provenance
 from ..spread import Spread, check_spread
+from .custom import function_locator
 from .located import Located
 from .methods import METHODS
 from .query import Locator, Query
@@ -48,7 +49,8 @@ def locate(
     spread
         What is known of how it spreads. Left out, everything about it is inferred.
     method
-        A name from `METHODS`, a trained model, or a scoring function of your own.
+        A name from `METHODS`, a trained model, or a function of your own. That is called as
+        ``function(network, times)``, and returns a mapping from nodes to scores, larger being likelier.
     weights
         What the network's weights mean: ``"flow"``, ``"delay"``, ``"probability"`` or ``"ignore"``.
     prior
@@ -95,7 +97,7 @@ def locate(
         effort=float(effort),
         seed=check_count("seed", seed, least=0),
     )
-    name, locator = _resolve(method)
+    name, locator = resolve(method)
     try:
         signature(locator).bind(query, **options)
     except TypeError as error:
@@ -143,7 +145,12 @@ def _start(observed: Observed, start: Any) -> tuple[float, float]:
     return moment.first, moment.last
 
 
-def _resolve(method: Any) -> tuple[str, Locator]:
-    """The name of a method, and the function that answers for it."""
+def resolve(method: Any) -> tuple[str, Locator]:
+    """The name of a method, trained model or scoring function, and the function that answers for it."""
+    if hasattr(method, "name") and hasattr(method, "locate"):
+        return method.name, method.locate
+    if callable(method):
+        name = getattr(method, "__name__", type(method).__name__)
+        return name, function_locator(name, method)
     check_choice("method", method, METHODS)
     return method, METHODS[method].load()
