@@ -10,6 +10,9 @@ from .errors import InputError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .formats import read_network as read_network
+    from .formats import read_outbreaks as read_outbreaks
+    from .formats import read_readings as read_readings
     from .location import Located as Located
     from .location import locate as locate
     from .network import Network as Network
@@ -19,6 +22,9 @@ if TYPE_CHECKING:
     from .spread import Spread as Spread
 
 _HOMES = {
+    "read_network": "formats",
+    "read_outbreaks": "formats",
+    "read_readings": "formats",
     "Network": "network",
     "Readings": "readings",
     "Spread": "spread",

@@ -1,5 +1,33 @@
 """Files and foreign objects in, tables out."""
 
 from .objects import as_network, as_readings
+from .output import atomic_write, check_output
+from .reading import (
+    read_link_list,
+    read_link_values,
+    read_network,
+    read_node_list,
+    read_node_values,
+    read_outbreaks,
+    read_readings,
+)
+from .text import json_text, printable
+from .writing import write_result, write_table
 
-__all__ = ["as_network", "as_readings"]
+__all__ = [
+    "as_network",
+    "as_readings",
+    "atomic_write",
+    "check_output",
+    "json_text",
+    "printable",
+    "read_link_list",
+    "read_link_values",
+    "read_network",
+    "read_node_list",
+    "read_node_values",
+    "read_outbreaks",
+    "read_readings",
+    "write_result",
+    "write_table",
+]
