@@ -5,9 +5,11 @@ stream, so that the number of threads never changes an answer.
 """
 
 import os
-import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Event
 from typing import TypeVar
 
 from .errors import InputError
@@ -16,7 +18,8 @@ from .progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
-_THREAD_NAME = "backtrail-worker"
+# Present only in a worker, and set once nobody waits for its result.
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def thread_count() -> int:
@@ -34,20 +37,39 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], description: str 
     A nested call runs in its caller's thread. With a `description`, progress is tracked.
     """
     items = list(items)
-    nested = threading.current_thread().name.startswith(_THREAD_NAME)
-    threads = 1 if nested else min(thread_count(), len(items))
+    threads = 1 if _abandoned.get() else min(thread_count(), len(items))
+    abandoned = Event()
     # A pool for each call costs little, and leaves no threads behind for a fork to lose.
-    pool = ThreadPoolExecutor(threads, _THREAD_NAME) if threads > 1 else None
+    pool = ThreadPoolExecutor(threads, "backtrail", _abandoned.set, (abandoned,)) if threads > 1 else None
     results = []
     try:
         with track(description, len(items)) as advance:
             for result in pool.map(function, items) if pool else map(function, items):
                 results.append(result)
                 advance(1)
+                stop_if_abandoned()
     finally:
+        abandoned.set()
         if pool:
             pool.shutdown(wait=False, cancel_futures=True)
     return results
+
+
+def stop_if_abandoned() -> None:
+    """End a worker's item after Ctrl-C or another item's failure. Call it between long kernels."""
+    abandoned = _abandoned.get()
+    if abandoned and abandoned.is_set():
+        raise CancelledError
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """Start no threads in this block, because somebody else's pool already fills the cores."""
+    token = _abandoned.set(Event())
+    try:
+        yield
+    finally:
+        _abandoned.reset(token)
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:

@@ -1,1 +1,6 @@
 """Simulated spreads."""
+
+from .runs import Runs
+from .simulating import simulate
+
+__all__ = ["Runs", "simulate"]

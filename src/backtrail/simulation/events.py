@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import kernel
+from ..compiled import kernel, subroutine
 from ..network import Adjacency
 from ..spread import Dynamics
-from .draws import draw_delay, draw_period
-from .heap import pop, push
-from .streams import Stream
+from .agenda import Agenda, Layout, file_offer, lay_out, open_bucket
+from .cascades import live_lanes
+from .draws import arc_chance, attempt_time, draw_delay, draw_period
+from .heap import pop
+from .streams import Stream, uniform
+
+NO_LANE = np.uint64(0)
 
 
 class Outbreak(NamedTuple):
@@ -24,18 +28,26 @@ class Outbreak(NamedTuple):
     parents: Ints
     order: Ints
     size: Ints
-    keys: Floats
-    items: Ints
+    reached_at: Floats
+    exposed: Ints
+    agenda: Agenda
 
 
 @kernel
 def new_outbreak(outgoing: Adjacency) -> Outbreak:
     """Room for outbreaks on a network with these arcs."""
     n = len(outgoing.indptr) - 1
-    room = n + len(outgoing.nodes)
-    parents, order = np.empty(n, np.int32), np.empty(n, np.int32)
-    size = np.zeros(1, np.int64)
-    return Outbreak(np.full(n, np.inf), parents, order, size, np.empty(room), np.empty(room, np.int32))
+    offers = n + len(outgoing.nodes)
+    agenda = Agenda(
+        np.empty(offers),
+        np.empty(offers, np.int32),
+        np.empty(offers, np.int32),
+        np.empty(2 * n, np.int32),
+        np.empty(offers),
+        np.empty(offers, np.int32),
+    )
+    parents, order, exposed = np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n, np.int32)
+    return Outbreak(np.full(n, np.inf), parents, order, np.zeros(1, np.int64), np.empty(n), exposed, agenda)
 
 
 @kernel
@@ -43,28 +55,66 @@ def run_outbreak(
     outgoing: Adjacency, dynamics: Dynamics, sources: Ints, horizon: float, stream: Stream, outbreak: Outbreak
 ) -> int:
     """Spread from distinct `sources`, all reached at time 0, up to `horizon`. Return the size."""
-    times, parents, order, last_size, keys, items = outbreak
+    return run_lane(outgoing, dynamics, sources, horizon, stream, outbreak, NO_LANE, NO_LANE)
+
+
+@subroutine
+def run_lane(
+    outgoing: Adjacency,
+    dynamics: Dynamics,
+    sources: Ints,
+    horizon: float,
+    stream: Stream,
+    outbreak: Outbreak,
+    key: np.uint64,
+    lane: np.uint64,
+) -> int:
+    """As `run_outbreak`; with a bit set in `lane`, along the arcs that are live in that cascade of `key`."""
+    # Until the end, `best` holds a node's earliest offer, or minus infinity once it has been reached.
+    best, parents, order, last_size, reached_at, exposed, agenda = outbreak
     for node in order[: last_size[0]]:
-        times[node] = np.inf
-    waiting = size = 0
+        best[np.uint32(node)] = np.inf
+    logged = waiting = current = size = 0
     for node in sources:
-        times[node], parents[node] = 0.0, -1
-        waiting = push(keys, items, waiting, 0.0, node)
-    while waiting:
-        now, node = keys[0], items[0]
-        waiting = pop(keys, items, waiting)
-        if now > times[node]:
+        best[node], parents[node] = 0.0, -1
+        agenda.times[logged], agenda.nodes[logged] = 0.0, node
+        logged += 1
+    layout = Layout(0.0, 0.0, 0, 0)
+    while logged:
+        while waiting == 0 and current + 1 < layout.buckets:
+            current += 1
+            waiting = open_bucket(agenda, current, best)
+        if waiting == 0 or logged > layout.limit:
+            layout, logged = lay_out(agenda, logged, best)
+            waiting, current = 0, -1
             continue
-        order[size] = node
+        now, tail = agenda.keys[0], np.uint32(agenda.items[0])
+        waiting = pop(agenda.keys, agenda.items, waiting)
+        if now != best[tail]:
+            continue
+        order[size], reached_at[size], best[tail] = tail, now, -np.inf
         size += 1
+
+        count = np.uint64(0)
+        for arc in range(np.uint32(outgoing.indptr[tail]), np.uint32(outgoing.indptr[tail + 1])):
+            exposed[count] = arc  # Listing these first spares an unpredictable branch an arc.
+            count += np.uint64(best[np.uint32(outgoing.nodes[arc])] > now)
         period = min(draw_period(dynamics, stream), horizon - now)
-        for arc in range(outgoing.indptr[node], outgoing.indptr[node + 1]):
-            other = outgoing.nodes[arc]
-            if times[other] <= now:
+        for place in range(count):
+            arc = np.uint32(exposed[place])
+            if lane == NO_LANE:
+                arrival = now + draw_delay(dynamics, arc, period, stream)
+            elif live_lanes(key, arc, arc_chance(dynamics, arc), lane):
+                arrival = now + attempt_time(dynamics, arc, uniform(stream))
+            else:
                 continue
-            arrival = now + draw_delay(dynamics, arc, period, stream)
-            if arrival < times[other]:
-                times[other], parents[other] = arrival, node
-                waiting = push(keys, items, waiting, arrival, other)
+            head = np.uint32(outgoing.nodes[arc])
+            if arrival < best[head]:
+                best[head], parents[head] = arrival, tail
+                agenda.times[logged], agenda.nodes[logged] = arrival, head
+                waiting = file_offer(agenda, layout, current, waiting, logged)
+                logged += 1
+    for place in range(size):
+        best[np.uint32(order[place])] = reached_at[place]
     last_size[0] = size
     return size

@@ -1,0 +1,123 @@
+"""Many runs of one spread. Each has its own seed, so any of them can be run again alone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..compiled import kernel
+from ..network import Adjacency
+from ..parallel import spans, stop_if_abandoned
+from ..spread import Dynamics
+from .cascades import LANES, count_cascades, new_cascades
+from .events import NO_LANE, Outbreak, new_outbreak, run_lane
+from .streams import Stream
+
+_ARCS_A_CALL = 10_000_000  # A few tenths of a second, so that Ctrl-C is heard.
+_ARCS_A_PART = 200_000, 200_000_000
+_PARTS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """All that decides a set of runs.
+
+    Attributes
+    ----------
+    sources
+        A row for each run, or one row for all.
+    seeds
+        One for each run.
+    keys
+        If the runs are cascades, one for every 64 of them, which decides their live arcs. Else empty.
+    """
+
+    outgoing: Adjacency
+    dynamics: Dynamics
+    sources: Ints
+    horizon: float
+    seeds: Stream
+    keys: Stream
+
+    def sources_of(self, runs: Ints) -> Ints:
+        """A row of sources for each of the numbered runs."""
+        return self.sources[runs % len(self.sources)]
+
+    def parts(self, together: int = 1) -> list[tuple[int, int]]:
+        """Spans of runs, in multiples of `together`: enough to share out, each worth handing over."""
+        cost = len(self.outgoing.nodes) + len(self.outgoing.indptr)
+        groups = math.ceil(len(self.seeds) / together)
+        least, most = (math.ceil(arcs / cost) for arcs in _ARCS_A_PART)
+        return spans(len(self.seeds), together * min(max(math.ceil(groups / _PARTS), least), most))
+
+    def size_parts(self) -> list[tuple[int, int]]:
+        """The spans that `sizes` takes."""
+        return self.parts(LANES if len(self.keys) else 1)
+
+    def sizes(self, span: tuple[int, int]) -> Ints:
+        """How many nodes each run in the span reaches."""
+        first, stop = span
+        if len(self.keys) == 0:
+            return self.play(
+                span, new_outbreak(self.outgoing), np.empty(0, np.int32), np.empty((stop - first, 0))
+            )
+        sizes, room = np.zeros(stop - first, np.int64), new_cascades(self.outgoing)
+        for low, high in spans(stop - first, LANES):
+            sources, key = self.sources_of(first + np.arange(low, high)), self.keys[(first + low) // LANES]
+            count_cascades(self.outgoing, self.dynamics, sources, key, room, sizes[low:high])
+            stop_if_abandoned()
+        return sizes
+
+    def play(self, span: tuple[int, int], outbreak: Outbreak, watched: Ints, times: Floats) -> Ints:
+        """Run the span by events, and return its sizes. The last run is left in `outbreak`.
+
+        Each row of `times` receives one run's arrivals at the `watched` nodes.
+        """
+        first, stop = span
+        sizes = np.empty(stop - first, np.int64)
+        job = (self.outgoing, self.dynamics, self.sources, self.horizon, self.seeds, self.keys)
+        done = 0
+        while done < len(sizes):
+            done += _play(*job, first + done, outbreak, watched, times[done:], sizes[done:])
+            stop_if_abandoned()
+        return sizes
+
+
+def are_cascades(dynamics: Dynamics, horizon: float) -> bool:
+    """Whether the reached nodes depend only on one independent coin for each arc."""
+    return horizon == math.inf and len(dynamics.infectious) == 0 and not dynamics.repeated
+
+
+@kernel
+def _play(
+    outgoing: Adjacency,
+    dynamics: Dynamics,
+    sources: Ints,
+    horizon: float,
+    seeds: Stream,
+    keys: Stream,
+    first: int,
+    outbreak: Outbreak,
+    watched: Ints,
+    times: Floats,
+    sizes: Ints,
+) -> int:
+    """Fill rows of `times` and `sizes`, from run `first`, for a short while. Return how many."""
+    arcs_a_node = 1 + len(outgoing.nodes) / len(outbreak.times)
+    stream = np.empty(1, np.uint64)
+    key = lane = NO_LANE
+    row, work = 0, 0.0
+    while row < len(sizes) and work < _ARCS_A_CALL:
+        run = first + row
+        stream[0] = seeds[run]
+        if len(keys):
+            key, lane = keys[run // LANES], np.uint64(1) << np.uint64(run % LANES)
+        sizes[row] = run_lane(
+            outgoing, dynamics, sources[run % len(sources)], horizon, stream, outbreak, key, lane
+        )
+        for column in range(len(watched)):
+            times[row, column] = outbreak.times[np.uint32(watched[column])]
+        work += sizes[row] * arcs_a_node + len(watched)
+        row += 1
+    return row
