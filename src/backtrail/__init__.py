@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from .formats import read_network as read_network
     from .formats import read_outbreaks as read_outbreaks
     from .formats import read_readings as read_readings
+    from .location import Batch as Batch
     from .location import Located as Located
     from .location import locate as locate
+    from .location import locate_many as locate_many
     from .network import Network as Network
     from .readings import Readings as Readings
     from .simulation import Runs as Runs
@@ -32,6 +34,8 @@ _HOMES = {
     "simulate": "simulation",
     "Located": "location",
     "locate": "location",
+    "Batch": "location",
+    "locate_many": "location",
 }
 
 __all__ = ["InputError", "__version__"]

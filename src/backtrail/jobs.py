@@ -180,6 +180,6 @@ def _connected(address: str) -> Iterator[Any]:
             yield client
         except (CancelledError, KilledWorker) as error:
             raise InputError(
-                f"The cluster at {address} lost the job: {error}\nWith --checkpoint (checkpoint=), running it "
-                "again goes on from the finished parts."
+                f"The cluster at {address} lost the job: {error}\nWith --checkpoint (checkpoint=), "
+                "running it again goes on from the finished parts."
             ) from None

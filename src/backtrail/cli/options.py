@@ -1,0 +1,188 @@
+"""Groups of options that commands share. A command takes each as one parameter, as `locate` shows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from ..network import Network
+    from ..readings import Readings
+    from ..spread import Spread
+
+SPREAD = Group("The spread", sort_key=1)
+READINGS = Group("The readings file", sort_key=2)
+NETWORK = Group("The network file", sort_key=3)
+LONG_JOBS = Group("Long jobs", sort_key=9)
+
+NetworkFile = Annotated[
+    Path, Parameter(help="The links: `source,target[,weight]`, or a graph file. `-` is standard input.")
+]
+Seed = Annotated[int, Parameter(help="The same seed gives the same answer.")]
+
+
+@Parameter(name="*", group=NETWORK)
+@dataclass(frozen=True, kw_only=True)
+class NetworkOptions:
+    """How to read the network."""
+
+    directed: Annotated[bool | None, Parameter(negative="--undirected")] = None
+    """Whether links lead one way only. By default the file decides."""
+    weights: Literal["flow", "delay", "probability", "ignore"] | None = None
+    """What the weights mean. More flow is faster; more delay is slower."""
+    nodes: Path | None = None
+    """A table of nodes, which adds isolated ones, coordinates, populations or priors."""
+    format: str | None = None
+    """The file's format, if its name does not tell."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
+    """Whether the first row names the columns."""
+    source_column: str | None = None
+    """The column of the nodes that links leave."""
+    target_column: str | None = None
+    """The column of the nodes that links enter."""
+    weight_column: str | None = None
+    """The column of weights."""
+    encoding: str = "utf-8"
+    """The encoding of all text files."""
+    decimal: str | None = None
+    """The decimal mark in all files, where it is ambiguous."""
+
+    def read(self, path: Path) -> "Network":
+        """The network in the file."""
+        from ..formats import read_network
+
+        return read_network(path, **vars(self))
+
+
+@Parameter(name="*", group=READINGS)
+@dataclass(frozen=True, kw_only=True)
+class ReadingsOptions:
+    """How to read the readings."""
+
+    as_of: str | None = None
+    """When the monitors were last read. By default the latest reading; a date means the end of that day."""
+    unlisted: Literal["unwatched", "unreported"] = "unwatched"
+    """What the other nodes are. For a case list, `unreported`: either not reached or not reported."""
+    reporting: float | None = None
+    """For a case list, the chance that a reached node is listed. By default it is inferred."""
+    resolution: str | None = None
+    """The length of the period that each time begins, such as `7` or `week`."""
+    skip_unmatched: bool = False
+    """Leave out readings whose nodes are not in the network."""
+    outbreak: str | None = None
+    """Take only this outbreak from a file of many."""
+    date_order: str | None = None
+    """The order of day and month, where it is ambiguous."""
+    readings_sheet: str | None = None
+    """The sheet of a workbook."""
+    node_column: str | None = None
+    """The column of nodes."""
+    time_column: str | None = None
+    """The column of times."""
+    via_column: str | None = None
+    """The column of the neighbours that the spread came from."""
+    outbreak_column: str | None = None
+    """The column that tells outbreaks apart."""
+
+    def read(self, path: Path, text: NetworkOptions) -> "Readings":
+        """The one outbreak in the file, whose encoding and decimal mark are those in `text`."""
+        from ..formats import read_readings
+
+        return read_readings(path, outbreak=self.outbreak, **self._keywords(text))
+
+    def read_all(self, path: Path, text: NetworkOptions) -> dict[str, "Readings"]:
+        """Every outbreak in the file, by name. The name is empty if there is no outbreak column."""
+        from ..formats import read_outbreaks
+
+        return {"": self.read(path, text)} if self.outbreak else read_outbreaks(path, **self._keywords(text))
+
+    def _keywords(self, text: NetworkOptions) -> dict[str, Any]:
+        keywords = vars(self) | {"encoding": text.encoding, "decimal": text.decimal}
+        keywords |= {"sheet": keywords.pop("readings_sheet"), "resolution": number_or_text(self.resolution)}
+        del keywords["skip_unmatched"], keywords["outbreak"]
+        return keywords
+
+
+@Parameter(name="*", group=SPREAD)
+@dataclass(frozen=True, kw_only=True)
+class SpreadOptions:
+    """What is known of how it spreads."""
+
+    delay: str | None = None
+    """The law of a link's delay: `normal(mean, sd)`, `exponential(mean)`, `gamma(mean, sd)`,
+    `lognormal(mean, sd)`, `weibull(mean, sd)`, `uniform(low, high)`, `geometric(mean)` or a fixed time."""
+    transmission: str | None = None
+    """The chance that a link transmits, or a file of `source,target,chance`, or `unknown`."""
+    attempts: Literal["once", "repeated"] | None = None
+    """Whether a failed attempt is followed by another."""
+    infectious: str | None = None
+    """The law of the time for which a node can transmit. By default nobody recovers."""
+    lag: str | None = None
+    """The law of the time from an arrival to its report, or `unknown`."""
+    unit: str | None = None
+    """The unit of these times, from `seconds` to `weeks`. Needed when readings are timestamps."""
+
+    def build(self, encoding: str = "utf-8") -> "Spread | None":
+        """The spread, or ``None`` if no option states anything."""
+        from ..formats import read_link_values
+        from ..spread import UNKNOWN, Spread
+
+        stated = {name: value for name, value in vars(self).items() if value is not None}
+        if self.transmission not in (None, UNKNOWN):
+            chance = number_or_file("--transmission", stated["transmission"])
+            stated["transmission"] = (
+                read_link_values(chance, encoding=encoding) if isinstance(chance, Path) else chance
+            )
+        return Spread(**stated) if stated else None
+
+
+@Parameter(name="*", group=LONG_JOBS)
+@dataclass(frozen=True, kw_only=True)
+class JobOptions:
+    """Where a long job runs, and where it is saved."""
+
+    scheduler: str | None = None
+    """Run on the Dask cluster whose scheduler has this address."""
+    checkpoint: Path | None = None
+    """Save finished parts in this file. The same command then resumes from it."""
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """As the verbs take them."""
+        return {"executor": self.scheduler, "checkpoint": self.checkpoint}
+
+
+def number_or_text(text: str | None) -> Any:
+    """An option that is a whole number, another number, or a word."""
+    for read in (int, float):
+        try:
+            return read(text or "")
+        except ValueError:
+            continue
+    return text
+
+
+def number_or_file(option: str, text: str) -> float | Path:
+    """An option that is a number, a percentage, or the name of a file."""
+    value = number_or_text(text.removesuffix("%"))
+    if isinstance(value, int | float):
+        return value / 100 if text.endswith("%") else float(value)
+    if not Path(text).exists():
+        raise InputError(f"{option} takes a number or a file, but {text!r} is neither.")
+    return Path(text)
+
+
+def method_or_model(text: str) -> Any:
+    """The name of a locating method, or the trained model in the file of that name."""
+    from ..location import METHODS
+
+    if text in METHODS or not (Path(text).suffix or Path(text).is_file()):
+        return text
+    from ..location.neural import load_model
+
+    return load_model(text)
