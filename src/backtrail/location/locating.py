@@ -77,7 +77,8 @@ def locate(
     'c'
     """
     network = as_network(network, weights)
-    observed = as_readings(readings).on(network, skip_unmatched=skip_unmatched)
+    matched = isinstance(readings, Observed)
+    observed = readings if matched else as_readings(readings).on(network, skip_unmatched=skip_unmatched)
     if not observed.reached.any():
         raise InputError(
             "No watched node has been reached, so there is nothing to trace yet. Give at least one arrival."

@@ -24,4 +24,14 @@ class Method:
 METHODS = {
     "bayes": Method("bayes:refined", bayesian=True),
     "simulated": Method("bayes:simulated", bayesian=True),
+    "lptv": Method("classic.gaussian:lptv"),
+    "gmla": Method("classic.gaussian:gmla"),
+    "direction-induced": Method("classic.gaussian:direction_induced"),
+    "trbs": Method("classic.geometric:trbs"),
+    "pearson": Method("classic.geometric:pearson"),
+    "effective-distance": Method("classic.geometric:effective_distance"),
+    "jordan": Method("classic.geometric:jordan", reads="snapshot"),
+    "rumour-centrality": Method("classic.rumour:rumour_centrality", reads="snapshot"),
+    "lpsi": Method("classic.lpsi:lpsi", reads="snapshot"),
+    "netsleuth": Method("classic.netsleuth:netsleuth", reads="snapshot"),
 }

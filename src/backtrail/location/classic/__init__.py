@@ -1,0 +1,1 @@
+"""The classic locating methods, as published. They give scores, not probabilities."""
