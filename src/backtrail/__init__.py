@@ -10,6 +10,10 @@ from .errors import InputError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .evaluation import Case as Case
+    from .evaluation import Evaluation as Evaluation
+    from .evaluation import evaluate as evaluate
+    from .evaluation import simulate_cases as simulate_cases
     from .formats import read_network as read_network
     from .formats import read_outbreaks as read_outbreaks
     from .formats import read_readings as read_readings
@@ -34,6 +38,10 @@ _HOMES = {
     "simulate": "simulation",
     "Located": "location",
     "locate": "location",
+    "Case": "evaluation",
+    "Evaluation": "evaluation",
+    "evaluate": "evaluation",
+    "simulate_cases": "evaluation",
     "Batch": "location",
     "locate_many": "location",
 }
