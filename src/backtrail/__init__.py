@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .formats import read_outbreaks as read_outbreaks
     from .formats import read_readings as read_readings
     from .location import Batch as Batch
+    from .containment import Plan as Plan
+    from .containment import contain as contain
     from .location import Located as Located
     from .location import locate as locate
     from .location import locate_many as locate_many
@@ -38,6 +40,8 @@ _HOMES = {
     "simulate": "simulation",
     "Located": "location",
     "locate": "location",
+    "Plan": "containment",
+    "contain": "containment",
     "Case": "evaluation",
     "Evaluation": "evaluation",
     "evaluate": "evaluation",

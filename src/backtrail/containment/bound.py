@@ -1,0 +1,123 @@
+"""A proven limit on how far any plan can lower the largest eigenvalue of an undirected network.
+
+For any vector x, the eigenvalue after cutting is at least 2 * sum(w_uv x_u x_v) / |x|^2 over the links
+that remain. No plan can take more from that sum than the heaviest set of links that the limits allow.
+So every x gives a limit, and the search for a good x needs only to be approximate.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..compiled import kernel
+from ..network import Network
+from .cuts import Cuts
+from .graphs import live_matrix
+from .limits import Limits
+
+_WIDTHS = (0.3, 0.1, 0.03, 0.01, 0.003)
+
+
+def eigenvalue_limit(network: Network, strengths: Floats, limits: Limits, steps: float) -> float:
+    """A value below which no plan within the `limits` can bring the largest eigenvalue."""
+    from scipy.optimize import minimize
+
+    tails, heads, n = network.tails, network.heads, network.n_nodes
+    prices = limits.costs / limits.costs.mean()
+    budget = limits.budget / limits.costs.mean()
+    iterations = int(np.clip(steps / len(_WIDTHS) / (2 * len(tails) + 20 * n), 10, 150))
+    strengths = strengths.astype(float)
+    vector = np.sqrt(np.bincount(tails, strengths, n) + np.bincount(heads, strengths, n))
+    ratios = np.sort(strengths * vector[tails] * vector[heads] / prices)[::-1]
+    if ratios[0] == 0:
+        return 0.0
+    vector /= math.sqrt(ratios[min(limits.expected_cuts, np.count_nonzero(ratios) - 1)])
+    bridges, best = _Bridges(network, limits), 0.0
+    for width in _WIDTHS:
+        products = strengths * vector[tails] * vector[heads] / prices
+        loose = bridges.loose(products > 1 - width)
+        stiffness = np.where(loose & (abs(products - 1) < width / 2), strengths**2 / (prices * width), 0)
+        curvature = np.bincount(tails, stiffness * vector[heads] ** 2, n)
+        curvature += np.bincount(heads, stiffness * vector[tails] ** 2, n)
+        scale = 1 / np.sqrt(1 + curvature / max(best, 2 * strengths.mean()))
+
+        def negated(scaled: Floats, scale: Floats, loose: Bools, width: float) -> tuple[float, Floats]:
+            value, slope = _smoothed(tails, heads, strengths, prices, loose, budget, width, scaled * scale)
+            return -value * gauge, -slope * scale * gauge
+
+        gauge = (vector @ vector) / strengths.mean()
+        options = {"maxiter": iterations, "maxfun": 2 * iterations, "maxcor": 6, "ftol": 1e-12, "gtol": 0}
+        found = minimize(negated, vector / scale, (scale, loose, width), "L-BFGS-B", True, options=options)
+        vector = np.abs(found.x * scale)
+        best = max(best, limit_from(network, strengths, limits, vector))
+    return best
+
+
+def limit_from(network: Network, strengths: Floats, limits: Limits, vector: Floats) -> float:
+    """The limit that one `vector`, with no negative entry, proves."""
+    products = strengths * vector[network.tails] * vector[network.heads]
+    loose = limits.allowed
+    if limits.split != "allow" and np.ptp(limits.costs) == 0:
+        # The cuts that split nothing form a matroid: the heaviest lie outside the lightest spanning forest.
+        loose = loose & ~_lightest_forest(network, np.where(loose, products, -1))
+    gains, costs = products[loose], limits.costs[loose]
+    order = np.argsort(-gains / costs)
+    # With unequal costs, allowing a part of the last link can only lower the limit.
+    taken = np.interp(limits.budget, np.r_[0, np.cumsum(costs[order])], np.r_[0, np.cumsum(gains[order])])
+    return max(0.0, float(2 * (products.sum() - taken) / (vector @ vector)))
+
+
+def _lightest_forest(network: Network, weights: Floats) -> Bools:
+    from scipy.sparse import triu
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    order = np.argsort(weights)
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(1, len(order) + 1)
+    forest = np.zeros(len(order), dtype=bool)
+    forest[order[minimum_spanning_tree(triu(live_matrix(network, ranks))).data.astype(int) - 1]] = True
+    return forest
+
+
+class _Bridges:
+    """Finds, among the links that matter, those that can never be cut."""
+
+    def __init__(self, network: Network, limits: Limits) -> None:
+        self._cuts = Cuts(network, limits)
+        self._loose = limits.allowed.copy()
+        self._untested = self._loose & (limits.split != "allow")
+
+    def loose(self, wanted: Bools) -> Bools:
+        links = np.flatnonzero(wanted & self._untested)
+        self._untested[links], self._loose[links] = False, ~self._cuts.splitting(links)
+        return self._loose
+
+
+@kernel
+def _smoothed(
+    tails: Ints,
+    heads: Ints,
+    strengths: Floats,
+    prices: Floats,
+    loose: Bools,
+    budget: float,
+    width: float,
+    x: Floats,
+) -> tuple[float, Floats]:
+    """The limit and its gradient, where links are cut by degrees as their product per price passes 1."""
+    total, slope = -budget, np.zeros(len(x))
+    for link in range(len(tails)):
+        tail, head = tails[link], heads[link]
+        product, price = strengths[link] * x[tail] * x[head], prices[link]
+        cut = min(max((product / price - 1) / width + 0.5, 0.0), 1.0) if loose[link] else 0.0
+        total += product - cut * (product - price) + price * width * cut * (cut - 1) / 2
+        slope[tail] += (1 - cut) * strengths[link] * x[head]
+        slope[head] += (1 - cut) * strengths[link] * x[tail]
+    length = 0.0
+    for entry in x:
+        length += entry**2
+    value = 2 * total / length
+    for node in range(len(x)):
+        slope[node] = 2 * (slope[node] - value * x[node]) / length
+    return value, slope

@@ -1,0 +1,171 @@
+"""The result of `contain`."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Ints, Label
+from ..errors import InputError
+from ..network import Network
+from ..result import Provenance, Result, cell_text, label_column
+from .bound import eigenvalue_limit
+from .effect import Point, measure
+from .problem import Problem
+from .spectrum import link_strengths
+from .wording import assumptions, finding
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan(Result):
+    """Links to cut, in order of priority, and what cutting them achieves.
+
+    Attributes
+    ----------
+    numbers
+        The number of each cut link in `network`.
+    shortfall
+        Why part of the budget is left, if it is.
+    """
+
+    problem: Problem
+    method: str
+    numbers: Ints
+    shortfall: str | None
+    notes: tuple[str, ...]
+    provenance: Provenance
+
+    @property
+    def network(self) -> Network:
+        """The network before any cut."""
+        return self.problem.network
+
+    @property
+    def goal(self) -> str:
+        """The goal by which the plan is measured: ``"size"``, ``"threshold"`` or ``"delay"``."""
+        return self.problem.goal
+
+    @cached_property
+    def links(self) -> list[tuple[Label, Label]]:
+        """The links to cut, as ``(source, target)``, the most important first."""
+        ends = (self.network.tails, self.network.heads)
+        return list(zip(*(self.network.labels_of(end[self.numbers]) for end in ends), strict=True))
+
+    @property
+    def cost(self) -> float:
+        """What the cuts cost in all; without costs, their number."""
+        return float(self.problem.limits.costs[self.numbers].sum())
+
+    @cached_property
+    def remaining(self) -> Network:
+        """The network without the cut links. Simulating on it shares any flows out among those left."""
+        network = self.network
+        kept = np.delete(np.arange(network.n_links), self.numbers)
+        weights = None if network.weights is None else network.weights[kept]
+        return replace(
+            network, tails=network.tails[kept], heads=network.heads[kept], weights=weights, origin=None
+        )
+
+    @cached_property
+    def _points(self) -> list[Point]:
+        return measure(self.problem, self.numbers)
+
+    @property
+    def _ends(self) -> list[tuple[Point, Point]]:
+        firsts = [point for point in self._points if point.cuts == 0]
+        return list(
+            zip(firsts, [point for point in self._points if point.cuts == len(self.numbers)], strict=True)
+        )
+
+    @property
+    def effect(self) -> "pl.DataFrame":
+        """The goal's measure before and after the cuts, and its relative change, with 95% intervals.
+
+        It has a row for each scenario and measure, and comes from `runs` fresh simulations.
+        """
+        import polars as pl
+
+        return pl.DataFrame([_effect_row(*ends) for ends in self._ends]).fill_nan(None)
+
+    @property
+    def curve(self) -> "pl.DataFrame":
+        """The effect against the budget: each measure after the first `cuts` links, with 95% intervals."""
+        import polars as pl
+
+        return pl.DataFrame(self._points, schema=Point._fields, orient="row").fill_nan(None)
+
+    @cached_property
+    def limit(self) -> float:
+        """A proven value below which no plan within the same limits brings the largest eigenvalue."""
+        problem = self.problem
+        if self.network.directed:
+            raise InputError("A limit on the eigenvalue is proven only for undirected networks.")
+        strengths = link_strengths(self.network, problem.spread)
+        return eigenvalue_limit(self.network, strengths, problem.limits, problem.steps / 4)
+
+    @property
+    def has_limit(self) -> bool:
+        """Whether the summary reports `limit`."""
+        return self.goal == "threshold" and not self.network.directed
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The cuts in order: their ends, their priority from 1, and their costs if those differ from 1."""
+        import polars as pl
+
+        network, costs = self.network, self.problem.limits.costs
+        columns = [
+            label_column("source", network, network.tails[self.numbers]),
+            label_column("target", network, network.heads[self.numbers]),
+            pl.Series("priority", np.arange(1, len(self.numbers) + 1)),
+        ]
+        return pl.DataFrame(
+            columns if np.all(costs == 1) else [*columns, pl.Series("cost", costs[self.numbers])]
+        )
+
+    def summary(self) -> list[str]:
+        """What to cut, what that achieves, and what was assumed."""
+        lines = [self._answer(), *filter(None, [self.shortfall])]
+        lines += [finding(self.problem, before, after) for before, after in self._ends]
+        if self.has_limit:
+            before, after = (point.value for point in self._ends[0])
+            achieved = (
+                min((before - after) / (before - self.limit), 1) if before > self.limit * (1 + 1e-9) else 1
+            )
+            lines.append(
+                f"No plan within these limits can bring it below {cell_text(self.limit)}, "
+                f"so this one achieves at least {math.floor(1000 * max(achieved, 0) + 1e-3) / 10:g}% of the possible fall."
+            )
+        return [*lines, *assumptions(self.problem, self._points), *self.notes, *self.network.notes]
+
+    def _answer(self) -> str:
+        count = len(self.numbers)
+        cost = "" if self.cost == count else f", at a cost of {cell_text(self.cost)}"
+        return f"Cut {count:,} of the {self.network.n_links:,} links{cost} (goal {self.goal}, method {self.method})."
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "goal": self.goal,
+            "method": self.method,
+            "links": [{"source": source, "target": target} for source, target in self.links],
+            "cost": self.cost,
+            "budget": self.problem.limits.budget,
+            "shortfall": self.shortfall,
+            "effect": self.effect.to_dicts(),
+            "curve": self.curve.to_dicts(),
+            **({"limit": self.limit} if self.has_limit else {}),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Plan: {self._answer()}>"
+
+
+def _effect_row(before: Point, after: Point) -> dict[str, Any]:
+    row: dict[str, Any] = {"scenario": after.scenario, "measure": after.measure}
+    for name, point in {"before": before, "after": after}.items():
+        row |= {name: point.value, f"{name}_low": point.low, f"{name}_high": point.high}
+    return row | {name: getattr(after, name) for name in ("change", "change_low", "change_high", "runs")}

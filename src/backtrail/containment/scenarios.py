@@ -1,0 +1,148 @@
+"""Which outbreaks to plan for, where the user leaves that open."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..network import Network
+from ..simulation.streams import stream_seeds
+from ..spread import Dynamics, Spread
+from .model import CALIBRATING, Model
+from .outbreaks import Outbreaks
+from .percolation import Percolation
+from .reached import Reached
+
+REGIMES = {"mild": 0.01, "medium": 0.1, "severe": 0.5}
+"""The mean size of each kind of outbreak before any cut, as a share of the most that it can be."""
+
+_PILOT_STEPS = 4e6
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """One kind of outbreak, and a way to sample it. `chosen` says that we picked its horizon or spread."""
+
+    name: str
+    spread: Spread
+    horizon: float
+    model: Model
+    chosen: bool = False
+
+
+def size_scenarios(
+    network: Network, spread: Spread | None, reached: Reached, horizon: float | None, seed: int
+) -> list[Scenario]:
+    """The stated outbreak; or, with nothing stated, a mild, a medium and a severe one."""
+    unstated = spread is None and horizon is None
+    if unstated and network.known_weights() is None:
+        return _by_transmission(network, reached, seed)
+    spread = spread or Spread()
+    dynamics = spread.on(network)
+    if horizon is None and _all_transmit(dynamics):
+        shares = REGIMES if unstated else {"stated": 0.5}
+        horizons = {name: _time_to(network, dynamics, reached, share, seed) for name, share in shares.items()}
+        return [
+            Scenario(name, spread, time, _model(network, dynamics, reached, time), chosen=True)
+            for name, time in horizons.items()
+        ]
+    horizon = horizon or math.inf
+    return [Scenario("stated", spread, horizon, _model(network, dynamics, reached, horizon))]
+
+
+def delay_scenario(
+    network: Network, spread: Spread | None, reached: Reached, share: float, seed: int
+) -> Scenario:
+    """Outbreaks that are followed until they reach `share` of the nodes."""
+    spread = spread or Spread()
+    model = Outbreaks(network, spread.on(network), reached, most=max(2, math.ceil(share * network.n_nodes)))
+    times = _pilot(model, network, seed, least=200)
+    if not (times > 0).any():
+        raise InputError(f"The outbreak has already reached {share:.0%} of the nodes. Give a larger share.")
+    if not np.isfinite(times).any():
+        raise InputError(
+            f"None of {len(times):,} simulated outbreaks reached {share:.0%} of the nodes, so there is "
+            "nothing to delay. Give a smaller share, or the goal 'size'."
+        )
+    return Scenario("stated", spread, math.inf, model)
+
+
+def link_chances(network: Network, dynamics: Dynamics) -> Floats:
+    """The chance that each link ever transmits, if nobody recovers."""
+    chances = np.full(network.n_links, dynamics.transmission)
+    if len(dynamics.chance):
+        chances[network.arc_links] = dynamics.chance * dynamics.transmission
+    return np.ceil(chances) if dynamics.repeated else chances
+
+
+def _all_transmit(dynamics: Dynamics) -> bool:
+    sure = dynamics.repeated or (dynamics.transmission == 1 and bool(np.all(dynamics.chance == 1)))
+    return sure and len(dynamics.infectious) == 0
+
+
+def _model(network: Network, dynamics: Dynamics, reached: Reached, horizon: float = math.inf) -> Model:
+    """The fastest way to sample these outbreaks exactly."""
+    fresh = reached.accounts <= 1 and not reached.ages.any()
+    if fresh and horizon == math.inf and not network.directed and len(dynamics.infectious) == 0:
+        return Percolation(network, link_chances(network, dynamics), reached.nodes)
+    return Outbreaks(network, dynamics, reached, horizon)
+
+
+def _pilot(model: Model, network: Network, seed: int, least: int = 8) -> Floats:
+    """The outcomes of a few outbreaks before any cut. Where they are costly, fewer than `least` will do."""
+    least = 1 if isinstance(model, Percolation) else min(least, max(2, int(25 * _PILOT_STEPS / model.cost)))
+    seeds = model.seeds(_PILOT_STEPS, seed, CALIBRATING, least=least)
+    return model.outcomes(np.ones(network.n_links, dtype=bool), seeds[:4000])
+
+
+def _target(start: float, most: float, share: float) -> float:
+    """A `share` of the `most` that can be reached, but clearly more than the `start`."""
+    return min(
+        max(share * most, start * (1 + 5 * math.sqrt(share))), start + math.sqrt(share) * (most - start)
+    )
+
+
+def _by_transmission(network: Network, reached: Reached, seed: int) -> list[Scenario]:
+    def model(chance: float) -> Model:
+        return _model(network, Spread(transmission=chance).on(network), reached)
+
+    known = {0.0: reached.mean_size}
+
+    def size(chance: float) -> float:
+        if chance not in known:
+            known[chance] = float(_pilot(model(chance), network, seed).mean())
+        return known[chance]
+
+    chances = {name: _solve(size, _target(size(0), size(1.0), share)) for name, share in REGIMES.items()}
+    return [
+        Scenario(name, Spread(transmission=chance), math.inf, model(chance), chosen=True)
+        for name, chance in chances.items()
+    ]
+
+
+def _solve(size: Callable[[float], float], target: float) -> float:
+    """The transmission chance at which the mean size is within 3% of `target`, by bisection."""
+    low, high = 0.0, 1.0
+    for _ in range(16):
+        middle = float(f"{(low + high) / 2:.3g}")
+        if middle in (low, high) or abs(size(middle) - target) <= 0.03 * (target - size(0)):
+            break
+        low, high = (middle, high) if size(middle) < target else (low, middle)
+    return middle
+
+
+def _time_to(network: Network, dynamics: Dynamics, reached: Reached, share: float, seed: int) -> float:
+    """The median time that an outbreak takes to reach `share` of the nodes that it can."""
+    whole = Outbreaks(network, dynamics, reached)
+    seeds = stream_seeds(seed, int(np.clip(_PILOT_STEPS / whole.cost, 2, 200)), CALIBRATING)
+    live = np.ones(network.n_links, dtype=bool)
+    most = math.ceil(_target(reached.mean_size, float(whole.outcomes(live, seeds).mean()), share))
+    times = Outbreaks(network, dynamics, reached, most=most).outcomes(live, seeds)
+    times = times[(times > 0) & np.isfinite(times)]
+    if len(times) == 0:
+        return float(f"{Spread().delay_law.mean:.3g}")  # Nothing is left to reach, so any time will do.
+    median = float(np.quantile(times, 0.5, method="higher"))
+    return median * (1 + 1e-9) if dynamics.step else float(f"{median:.3g}")
