@@ -2,7 +2,7 @@
 
 Where arcs succeed or fail independently and time has no limit, the reached nodes are those that
 live arcs lead to, whatever the delays. Whether an arc is live is a pure function of a key, the arc
-and the lane, so the event kernel can later replay any one lane with its times.
+and the lane, so `rounds` can later replay any one lane with its times.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Ints
-from ..compiled import inlined, kernel
+from ..compiled import inlined, kernel, subroutine
 from ..network import Adjacency
 from ..spread import Dynamics
 from .draws import arc_chance
@@ -19,8 +19,18 @@ from .streams import scramble
 
 LANES = 64
 
+_CONTACTS = 256
+_BLOCK = np.uint64(32)
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+class LiveArcs(NamedTuple):
+    """For each arc the lanes in which it is live, drawn a block of arcs at a time when first needed."""
+
+    lanes: NDArray[np.uint64]
+    keys: NDArray[np.uint64]  # For each block, the key that it was drawn for.
+    ties: NDArray[np.uint64]
 
 
 class Cascades(NamedTuple):
@@ -28,10 +38,19 @@ class Cascades(NamedTuple):
 
     reached: NDArray[np.uint64]
     fresh: NDArray[np.uint64]  # Reached, and not yet passed on.
-    live: NDArray[np.uint64]  # By arc; drawn when its tail is first visited.
-    visited: NDArray[np.bool_]
+    live: LiveArcs
     touched: NDArray[np.uint32]
     queue: NDArray[np.uint32]
+    heads: NDArray[np.uint32]  # Contacts that are listed and not yet made,
+    carried: NDArray[np.uint64]  # and the lanes of each.
+
+
+def new_live_arcs(outgoing: Adjacency) -> LiveArcs:
+    """With nothing drawn yet; so no key may be 0."""
+    n_arcs, block = len(outgoing.nodes), int(_BLOCK)
+    return LiveArcs(
+        np.empty(n_arcs, np.uint64), np.zeros(n_arcs // block + 1, np.uint64), np.empty(block, np.uint64)
+    )
 
 
 def new_cascades(outgoing: Adjacency) -> Cascades:
@@ -40,34 +59,52 @@ def new_cascades(outgoing: Adjacency) -> Cascades:
     return Cascades(
         reached=np.zeros(n, np.uint64),
         fresh=np.zeros(n, np.uint64),
-        live=np.empty(len(outgoing.nodes), np.uint64),
-        visited=np.zeros(n, np.bool_),
+        live=new_live_arcs(outgoing),
         touched=np.empty(n, np.uint32),
         queue=np.empty(1 << n.bit_length(), np.uint32),
+        heads=np.empty(n + _CONTACTS, np.uint32),
+        carried=np.empty(n + _CONTACTS, np.uint64),
     )
 
 
 @inlined
-def live_lanes(key: np.uint64, arc: int, chance: float, lanes: np.uint64) -> np.uint64:
-    """Those of `lanes` in which `arc` is live, each independently with this `chance`.
+def _toss(key: np.uint64, arc: int, chance: float, digits: int) -> tuple[np.uint64, np.uint64]:
+    """The lanes whose uniform number for `arc` is below `chance`, and those that tie with it.
 
-    Every lane compares a uniform number with the chance, one binary digit at a time. Each random
-    word settles half of the open lanes, so all 64 take about seven words.
+    All lanes are compared together, by their first binary `digits`. Each digit settles half of the ties.
     """
-    if chance >= 1:
-        return lanes
-    digits = np.uint64(np.int64(chance * 2.0**63)) << _ONE
+    bound = np.uint64(np.int64(min(chance * 2.0**53, 2.0**53 - 1))) << np.uint64(11)
     state = key + np.uint64(arc) * np.uint64(LANES) * _STRIDE
-    live = _NONE
-    while lanes != _NONE and digits != _NONE:
-        for _ in range(4):  # Testing after every digit would cost more in mispredicted branches.
-            state += _STRIDE
-            digit = _NONE - (digits >> np.uint64(63))
-            settled = lanes & (scramble(state) ^ digit)
-            live |= settled & digit
-            lanes ^= settled
-            digits <<= _ONE
-    return live
+    below, tied = _NONE, _ALL
+    for _ in range(digits):
+        state += _STRIDE
+        digit = _NONE - (bound >> np.uint64(63))
+        settled = tied & (scramble(state) ^ digit)
+        below |= settled & digit
+        tied ^= settled
+        bound <<= _ONE
+    return below, tied
+
+
+@subroutine
+def _draw_block(dynamics: Dynamics, key: np.uint64, first: np.uint64, live: LiveArcs) -> None:
+    count = min(_BLOCK, np.uint64(len(live.lanes)) - first)
+    for place in range(count):  # This loop runs on vectors, and settles all but one arc in 64.
+        arc = first + place
+        live.lanes[arc], live.ties[place] = _toss(key, arc, arc_chance(dynamics, arc), 12)
+    for place in range(count):
+        if live.ties[place]:
+            arc = first + place
+            live.lanes[arc] = _toss(key, arc, arc_chance(dynamics, arc), 53)[0]
+
+
+@inlined
+def draw_live(dynamics: Dynamics, key: np.uint64, first: int, stop: int, live: LiveArcs) -> None:
+    """Draw the arcs from `first` to `stop`, unless that has been done for this `key`."""
+    for block in range(np.uint64(first) // _BLOCK, (np.uint64(stop) + _BLOCK - _ONE) // _BLOCK):
+        if live.keys[block] != key:
+            live.keys[block] = key
+            _draw_block(dynamics, key, block * _BLOCK, live)
 
 
 @kernel
@@ -75,7 +112,7 @@ def count_cascades(
     outgoing: Adjacency, dynamics: Dynamics, sources: Ints, key: np.uint64, room: Cascades, sizes: Ints
 ) -> None:
     """Add to ``sizes[lane]`` the size of the cascade from ``sources[lane]``, for up to 64 lanes."""
-    reached, fresh, live, visited, touched, queue = room
+    reached, fresh, live, touched, queue, heads, carried = room
     wrap = np.uint64(len(queue) - 1)
     front = back = _NONE
     for lane in range(len(sizes)):
@@ -86,23 +123,29 @@ def count_cascades(
             reached[node] = fresh[node]
     count = 0
     while front != back:
-        node = queue[front & wrap]
-        front += _ONE
-        lanes, fresh[node] = fresh[node], _NONE
-        first, stop = np.uint32(outgoing.indptr[node]), np.uint32(outgoing.indptr[node + 1])
-        if not visited[node]:
-            visited[node], touched[count] = True, node
-            count += 1
+        # Contacts are listed first and then made, all without branches, which no predictor could guess.
+        listed = _NONE
+        while front != back and listed < _CONTACTS:
+            node = queue[front & wrap]
+            front += _ONE
+            lanes, fresh[node] = fresh[node], _NONE
+            first, stop = np.uint32(outgoing.indptr[node]), np.uint32(outgoing.indptr[node + 1])
+            if lanes == reached[node]:  # The first visit.
+                draw_live(dynamics, key, first, stop, live)
+                touched[count] = node
+                count += 1
             for arc in range(first, stop):
-                live[arc] = live_lanes(key, arc, arc_chance(dynamics, arc), _ALL)
-        for arc in range(first, stop):  # Without branches, since no predictor could guess them.
-            other = np.uint32(outgoing.nodes[arc])
-            new = lanes & live[arc] & ~reached[other]
-            queue[back & wrap] = other
-            back += np.uint64((new != _NONE) & (fresh[other] == _NONE))
-            reached[other] |= new
-            fresh[other] |= new
+                passing = lanes & live.lanes[arc]
+                heads[listed], carried[listed] = outgoing.nodes[arc], passing
+                listed += np.uint64(passing != _NONE)
+        for place in range(listed):
+            head = heads[place]
+            new = carried[place] & ~reached[head]
+            queue[back & wrap] = head
+            back += np.uint64((new != _NONE) & (fresh[head] == _NONE))
+            reached[head] |= new
+            fresh[head] |= new
     for node in touched[:count]:
-        lanes, reached[node], visited[node] = reached[node], _NONE, False
+        lanes, reached[node] = reached[node], _NONE
         for lane in range(len(sizes)):
             sizes[lane] += np.int64((lanes >> np.uint64(lane)) & _ONE)

@@ -11,7 +11,7 @@ from ..network import Adjacency
 from ..parallel import spans, stop_if_abandoned
 from ..spread import Dynamics
 from .cascades import LANES, count_cascades, new_cascades
-from .events import NO_LANE, Outbreak, new_outbreak, run_lane
+from .rounds import NO_LANE, Arrivals, Chance, find_arrivals, new_arrivals
 from .streams import Stream
 
 _ARCS_A_CALL = 10_000_000  # A few tenths of a second, so that Ctrl-C is heard.
@@ -59,9 +59,7 @@ class Ensemble:
         """How many nodes each run in the span reaches."""
         first, stop = span
         if len(self.keys) == 0:
-            return self.play(
-                span, new_outbreak(self.outgoing), np.empty(0, np.int32), np.empty((stop - first, 0))
-            )
+            return self.play(span, new_arrivals(self.outgoing), timed=self.horizon < math.inf)
         sizes, room = np.zeros(stop - first, np.int64), new_cascades(self.outgoing)
         for low, high in spans(stop - first, LANES):
             sources, key = self.sources_of(first + np.arange(low, high)), self.keys[(first + low) // LANES]
@@ -69,17 +67,26 @@ class Ensemble:
             stop_if_abandoned()
         return sizes
 
-    def play(self, span: tuple[int, int], outbreak: Outbreak, watched: Ints, times: Floats) -> Ints:
-        """Run the span by events, and return its sizes. The last run is left in `outbreak`.
+    def play(
+        self,
+        span: tuple[int, int],
+        room: Arrivals,
+        watched: Ints | None = None,
+        times: Floats | None = None,
+        timed: bool = True,
+    ) -> Ints:
+        """Run the span one by one, and return its sizes. The last run is left in `room`.
 
         Each row of `times` receives one run's arrivals at the `watched` nodes.
         """
         first, stop = span
         sizes = np.empty(stop - first, np.int64)
+        if watched is None or times is None:
+            watched, times = np.empty(0, np.int32), np.empty((len(sizes), 0))
         job = (self.outgoing, self.dynamics, self.sources, self.horizon, self.seeds, self.keys)
         done = 0
         while done < len(sizes):
-            done += _play(*job, first + done, outbreak, watched, times[done:], sizes[done:])
+            done += _play(*job, first + done, timed, room, watched, times[done:], sizes[done:])
             stop_if_abandoned()
         return sizes
 
@@ -98,26 +105,26 @@ def _play(
     seeds: Stream,
     keys: Stream,
     first: int,
-    outbreak: Outbreak,
+    timed: bool,
+    room: Arrivals,
     watched: Ints,
     times: Floats,
     sizes: Ints,
 ) -> int:
     """Fill rows of `times` and `sizes`, from run `first`, for a short while. Return how many."""
-    arcs_a_node = 1 + len(outgoing.nodes) / len(outbreak.times)
-    stream = np.empty(1, np.uint64)
+    arcs_a_node = 1 + len(outgoing.nodes) / len(room.times)
     key = lane = NO_LANE
     row, work = 0, 0.0
     while row < len(sizes) and work < _ARCS_A_CALL:
         run = first + row
-        stream[0] = seeds[run]
-        if len(keys):
+        if len(keys) and (dynamics.transmission < 1 or len(dynamics.chance)):
             key, lane = keys[run // LANES], np.uint64(1) << np.uint64(run % LANES)
-        sizes[row] = run_lane(
-            outgoing, dynamics, sources[run % len(sources)], horizon, stream, outbreak, key, lane
+        chance = Chance(seeds[run], key, lane)
+        sizes[row] = find_arrivals(
+            outgoing, dynamics, sources[run % len(sources)], horizon, chance, timed, room
         )
         for column in range(len(watched)):
-            times[row, column] = outbreak.times[np.uint32(watched[column])]
+            times[row, column] = room.times[np.uint32(watched[column])]
         work += sizes[row] * arcs_a_node + len(watched)
         row += 1
     return row

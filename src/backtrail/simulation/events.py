@@ -5,16 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import kernel, subroutine
+from ..compiled import kernel
 from ..network import Adjacency
 from ..spread import Dynamics
 from .agenda import Agenda, Layout, file_offer, lay_out, open_bucket
-from .cascades import live_lanes
-from .draws import arc_chance, attempt_time, draw_delay, draw_period
+from .draws import draw_delay, draw_period
 from .heap import pop
-from .streams import Stream, uniform
-
-NO_LANE = np.uint64(0)
+from .streams import Stream
 
 
 class Outbreak(NamedTuple):
@@ -55,21 +52,6 @@ def run_outbreak(
     outgoing: Adjacency, dynamics: Dynamics, sources: Ints, horizon: float, stream: Stream, outbreak: Outbreak
 ) -> int:
     """Spread from distinct `sources`, all reached at time 0, up to `horizon`. Return the size."""
-    return run_lane(outgoing, dynamics, sources, horizon, stream, outbreak, NO_LANE, NO_LANE)
-
-
-@subroutine
-def run_lane(
-    outgoing: Adjacency,
-    dynamics: Dynamics,
-    sources: Ints,
-    horizon: float,
-    stream: Stream,
-    outbreak: Outbreak,
-    key: np.uint64,
-    lane: np.uint64,
-) -> int:
-    """As `run_outbreak`; with a bit set in `lane`, along the arcs that are live in that cascade of `key`."""
     # Until the end, `best` holds a node's earliest offer, or minus infinity once it has been reached.
     best, parents, order, last_size, reached_at, exposed, agenda = outbreak
     for node in order[: last_size[0]]:
@@ -102,12 +84,7 @@ def run_lane(
         period = min(draw_period(dynamics, stream), horizon - now)
         for place in range(count):
             arc = np.uint32(exposed[place])
-            if lane == NO_LANE:
-                arrival = now + draw_delay(dynamics, arc, period, stream)
-            elif live_lanes(key, arc, arc_chance(dynamics, arc), lane):
-                arrival = now + attempt_time(dynamics, arc, uniform(stream))
-            else:
-                continue
+            arrival = now + draw_delay(dynamics, arc, period, stream)
             head = np.uint32(outgoing.nodes[arc])
             if arrival < best[head]:
                 best[head], parents[head] = arrival, tail

@@ -20,7 +20,7 @@ from ..readings import Readings
 from ..result import Provenance, Result, label_column
 from ..spread import Spread
 from .ensemble import Ensemble
-from .events import new_outbreak
+from .rounds import new_arrivals
 
 if TYPE_CHECKING:
     import polars as pl
@@ -101,17 +101,14 @@ class Runs(Result):
     def histories(self, runs: Iterable[int] | None = None) -> Iterator[History]:
         """The given runs, or all, one at a time and by node numbers."""
         numbers = range(len(self)) if runs is None else [self._checked(run) for run in runs]
-        outbreak, nobody, no_times = (
-            new_outbreak(self.network.outgoing),
-            np.empty(0, np.int32),
-            np.empty((1, 0)),
-        )
+        room = new_arrivals(self.network.outgoing)
         with track("Tracing runs", len(numbers)) as advance:
             for run in numbers:
-                [size] = self.ensemble.play((run, run + 1), outbreak, nobody, no_times)
-                nodes = outbreak.order[:size].copy()
+                [size] = self.ensemble.play((run, run + 1), room)
+                nodes = room.reached[:size].astype(np.int32)
+                nodes = nodes[np.argsort(room.times[nodes], kind="stable")]
                 advance(1)
-                yield History(nodes, outbreak.times[nodes], outbreak.parents[nodes])
+                yield History(nodes, room.times[nodes], room.parents[nodes])
 
     def readings(
         self,
@@ -216,7 +213,7 @@ class Runs(Result):
         times = np.empty((len(self), len(watched)))
 
         def fill(span: tuple[int, int]) -> None:
-            self.ensemble.play(span, new_outbreak(self.network.outgoing), watched, times[slice(*span)])
+            self.ensemble.play(span, new_arrivals(self.network.outgoing), watched, times[slice(*span)])
 
         thread_map(fill, self.ensemble.parts(), "Tracing runs")
         return times

@@ -83,6 +83,7 @@ def simulate(
     starts = _drawn(network, sources, runs, seed) if source is None else _named(network, source)
     dynamics, end = spread.on(network), math.inf if horizon is None else float(horizon)
     keys = stream_seeds(seed, math.ceil(runs / LANES) if are_cascades(dynamics, end) else 0, Purpose.ARCS)
+    keys |= np.uint64(1)  # 0 stands for "not drawn yet".
     ensemble = Ensemble(network.outgoing, dynamics, starts, end, stream_seeds(seed, runs, Purpose.RUNS), keys)
     sizes = run_parts(
         Ensemble.sizes,
