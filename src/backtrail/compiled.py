@@ -16,13 +16,22 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, release the GIL in it, and keep the code on disk."""
+    return _cached(function, _OPTIONS)
+
+
+def summing_kernel(function: F) -> F:
+    """As `kernel`, with sums reordered so that they run on vector lanes. Infinities stay exact."""
+    return _cached(function, _OPTIONS | {"fastmath": {"reassoc", "contract"}})
+
+
+def _cached(function: F, options: dict[str, Any]) -> F:
     # Numba watches only the kernel's own file. Its cache is named after the function, so a
     # digest in the name stops a kernel from going stale when one that it imports changes.
     function.__qualname__ += f"_{_digest(_kernel_files(function))}"
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No writable folder for the cache.
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        return cast(F, numba.njit(**options)(function))
 
 
 def inlined(function: F) -> F:

@@ -104,6 +104,18 @@ class Law:
         """The law of `factor` times the wait."""
         return Law(f"{factor:.3g} x {self.text}", self.quantiles * factor, self.step * factor)
 
+    def repeated(self, chance: float) -> "Law":
+        """The law of the time until a success, if each attempt takes this wait and succeeds with `chance`."""
+        horizon = 2 * self.quantiles[-1, -1] + 25 * self.mean / chance
+        width = self.step or horizon / 2**16
+        times = np.arange(int(horizon / width) + 1) * width
+        attempt = np.fft.rfft(np.diff(self.cdf(times if self.step else times + width / 2), prepend=0))
+        done = np.cumsum(np.fft.irfft(chance * attempt / (1 - (1 - chance) * attempt), len(times)).clip(0))
+        text = f"{self.text}, repeated with chance {chance:g}"
+        if self.step:
+            return Law.tabulated(text, lambda u: times[np.searchsorted(done, u * done[-1])], self.step)
+        return Law.tabulated(text, lambda u: np.interp(u * done[-1], done, times + width / 2))
+
     def __str__(self) -> str:
         return self.text
 

@@ -120,6 +120,15 @@ class Spread:
         """The stated law of delays, or else ``exponential(1)``."""
         return self.delay if isinstance(self.delay, Law) else Law.of("exponential(1)")
 
+    def plain(self) -> "Spread":
+        """This spread with the plain value in place of each unknown part."""
+        return Spread(**{name: value for name, value in vars(self).items() if name not in self.unknowns})
+
+    def scaled(self, factor: float) -> "Spread":
+        """This spread in another unit of time, in which each stated time is `factor` times as long."""
+        parts = {name: x.scaled(factor) if isinstance(x, Law) else x for name, x in vars(self).items()}
+        return Spread(**(parts | {"unit": None}))
+
     def on(self, network: Network) -> Dynamics:
         """This spread on `network`, for kernels. Refuses a spread with unknown parts."""
         if self.unknowns:

@@ -1,0 +1,229 @@
+"""The joint density of all arrival times up to the cut-off, and how it changes with one of them.
+
+With survival S and hazard h of an arc, a reached node has the factor ``sum of h`` over its earlier
+in-neighbours, or its prior if it is a source. Each arc from a reached node has the factor S, up to the
+time of its head or the cut-off. Each node also has the likelihood of its reading.
+"""
+
+import math
+
+import numpy as np
+
+from ...compiled import inlined, subroutine
+from .model import COUNT, FIRST, LAG_LAW, SURVIVAL_CELLS, Chain, Model
+from .scene import ARRIVED, HIDDEN, SILENT
+from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION
+
+_SURE = 1 - 1e-6
+"""No link is taken as quite certain, so that no state is impossible and a chain can leave any."""
+
+_STRAYS_SEEN = 1.5
+"""Readings that one stray arrival upsets, for each that it would if nothing spread on from it."""
+
+
+@inlined
+def _survival(model: Model, law: int, x: float) -> tuple[float, float]:
+    """The survival and the density of a law at `x` times its mean."""
+    rest = 1 / (1 + x)
+    position = (1 - rest) * SURVIVAL_CELLS
+    cell = np.uint32(position)
+    above = model.survival[law, cell]
+    fall = above - model.survival[law, cell + np.uint32(1)]
+    return above - (position - cell) * fall, fall * SURVIVAL_CELLS * rest * rest
+
+
+@inlined
+def arc_chance(model: Model, chain: Chain, arc: int) -> float:
+    """The chance that `arc` transmits, if its tail never recovers."""
+    return chain.values[TRANSMISSION] * model.arcs[arc].chance * _SURE
+
+
+@inlined
+def passage(model: Model, chain: Chain, arc: int, gap: float, period: float) -> tuple[float, float]:
+    """The survival and the hazard of `arc`, a time `gap` after its tail was reached.
+
+    For discrete delays, survival is until just before `gap`, and the hazard h fires with chance 1 - exp(-h).
+    """
+    if not gap > 0:
+        return 1.0, 0.0
+    constants, law, chance = model.constants, int(chain.values[SHAPE]), arc_chance(model, chain, arc)
+    wait, pace = min(gap, period), model.arcs[arc].pace / chain.values[SCALE]
+    if constants.step > 0:
+        steps, most = np.rint(gap / constants.step), np.floor(period / constants.step + 1e-9)
+        before = 1 - chance * (1 - _survival(model, law, (min(steps - 1, most) + 0.5) * constants.step * pace)[0])
+        after = 1 - chance * (1 - _survival(model, law, (min(steps, most) + 0.5) * constants.step * pace)[0])
+        return before, math.log(before / after)
+    x = wait * pace
+    if constants.growth > 0:
+        grown = math.exp(min(wait / (constants.growth * chain.values[SCALE]), 40.0))
+        x, pace = (grown - 1) * model.arcs[arc].pace, pace * grown / constants.growth
+    later, density = _survival(model, law, x)
+    survival = 1 - chance * (1 - later)
+    return survival, chance * density * pace / survival if gap <= period else 0.0
+
+
+@inlined
+def firing(model: Model, hazard: float) -> float:
+    """The density, or for discrete delays the chance, of an arrival under this summed hazard."""
+    hazard = max(hazard, 0.0)
+    return -math.expm1(-hazard) if model.constants.step > 0 else hazard
+
+
+@inlined
+def arrival_factor(model: Model, chain: Chain, time: float, hazard: float) -> float:
+    """The factor of a reached node that is no source: it came along an arc, or along a missing link."""
+    constants = model.constants
+    ramp = max(2 * (time - constants.stray_from) / (constants.cut - constants.stray_from), 0.02)
+    return firing(model, hazard) + chain.values[STRAY] * constants.stray_rate * ramp
+
+
+@inlined
+def _reported_by(model: Model, chain: Chain, wait: float) -> float:
+    """The chance that the lag is shorter than `wait`."""
+    if not wait > 0:
+        return 0.0
+    if chain.values[LAG] == 0 or wait == np.inf:
+        return 1.0
+    return 1 - _survival(model, LAG_LAW, wait / chain.values[LAG])[0]
+
+
+@inlined
+def agreement(model: Model, chain: Chain, node: int, time: float) -> float:
+    """The likelihood of an arrived node's reading if it is right: a density if it has two bounds."""
+    low, high = model.nodes[node].low, model.nodes[node].high
+    within = _reported_by(model, chain, high - time) - _reported_by(model, chain, low - time)
+    return within / (high - low) if low > -np.inf else within
+
+
+@inlined
+def reading_factors(model: Model, chain: Chain, node: int, time: float) -> tuple[float, float]:
+    """The likelihood of a node's reading and that it is right, and the same and that it is wrong."""
+    known, values = model.nodes[node], chain.values
+    if known.kind == ARRIVED:
+        right = agreement(model, chain, node, time) * (1 - values[MISSED]) * values[REPORTING]
+        return right, values[FALSE] / (model.constants.span if known.low > -np.inf else 1.0)
+    if known.kind == HIDDEN:
+        return 1.0, 0.0
+    due = _reported_by(model, chain, known.low - time)
+    heard = due if known.kind == SILENT else due * values[REPORTING]
+    return 1 - heard, heard * values[MISSED]
+
+
+@inlined
+def node_factor(model: Model, chain: Chain, node: int, time: float, hazard: float) -> float:
+    """A node's own factor: how it came to be reached, if it was, and its reading."""
+    right, wrong = reading_factors(model, chain, node, time)
+    if time == np.inf:
+        return right + wrong
+    origin = model.nodes[node].prior if chain.nodes[node].source else arrival_factor(model, chain, time, hazard)
+    return (right + wrong) * origin
+
+
+@inlined
+def _times(log: float, product: float, factor: float) -> tuple[float, float]:
+    """Multiply a number held as ``exp(log) * product``, which needs far fewer logarithms than a sum."""
+    product *= factor
+    return (log, product) if 1e-150 < product < 1e150 else (log + np.log(product), 1.0)
+
+
+@inlined
+def inflow(model: Model, chain: Chain, node: int, time: float) -> tuple[float, float, float]:
+    """Over the arcs into `node` if reached at `time`: log-survival, hazard, and hazard as directions allow."""
+    incoming, until = model.incoming, min(time, model.constants.end)
+    log, product, hazard, trusted = 0.0, 1.0, 0.0, 0.0
+    for entry in range(incoming.indptr[node], incoming.indptr[node + 1]):
+        sender = chain.nodes[incoming.nodes[entry]]
+        if sender.time < until:
+            arc = incoming.arcs[entry]
+            survival, rate = passage(model, chain, arc, until - sender.time, sender.period)
+            log, product = _times(log, product, survival)
+            hazard += rate
+            trusted += rate * model.arcs[arc].trust
+    return log + np.log(product), hazard, trusted
+
+
+@inlined
+def outflow_change(model: Model, chain: Chain, node: int, time: float, period: float) -> float:
+    """The log-ratio, over the arcs from `node` and their heads, of giving it a new time and period.
+
+    The heads' new hazards are left in `Chain.pending`, for `settle`.
+    """
+    state, first = chain.nodes[node], model.outgoing.indptr[node]
+    log, product = 0.0, 1.0
+    for arc in range(first, model.outgoing.indptr[node + 1]):
+        head = chain.nodes[model.outgoing.nodes[arc]]
+        until, hazard = min(head.time, model.constants.end), head.hazard
+        if until > min(time, state.time):
+            old, old_rate = passage(model, chain, arc, until - state.time, state.period)
+            new, new_rate = passage(model, chain, arc, until - time, period)
+            if head.time < np.inf:
+                hazard += (new_rate - old_rate) * model.arcs[arc].trust
+                if not head.source:
+                    old *= arrival_factor(model, chain, head.time, head.hazard)
+                    new *= arrival_factor(model, chain, head.time, hazard)
+            log, product = _times(log, product, new / old)
+        chain.pending[arc - first] = hazard
+    return log + np.log(product)
+
+
+@inlined
+def settle(model: Model, chain: Chain, node: int, time: float, period: float, hazard: float) -> None:
+    """Make the change that `outflow_change` has just weighed."""
+    state, first = chain.nodes[node], model.outgoing.indptr[node]
+    turned = int(time < np.inf) - int(state.time < np.inf)
+    for arc in range(first, model.outgoing.indptr[node + 1]):
+        head = chain.nodes[model.outgoing.nodes[arc]]
+        head.hazard = chain.pending[arc - first]
+        head.exposed += turned
+    state.time, state.period, state.hazard = time, period, hazard
+
+
+@subroutine
+def log_source_prior(model: Model, chain: Chain) -> float:
+    """The log-prior of the number of sources and their times; this also updates the first time.
+
+    The first starts at any time, and each other about one hop later.
+    """
+    constants, count = model.constants, int(chain.values[COUNT])
+    first, total = np.inf, 0.0
+    for source in chain.sources[:count]:
+        first, total = min(first, chain.nodes[source].time), total + chain.nodes[source].time
+    chain.values[FIRST] = first
+    if not constants.earliest <= first <= constants.latest:
+        return -np.inf
+    log, wait = model.log_count_priors[count] - (total - count * first) / (constants.hop * chain.values[SCALE]), 1.0
+    for others in range(1, count):
+        wait = constants.hop * chain.values[SCALE] / (constants.step if constants.step > 0 else 1.0)
+        log += np.log(others / wait)
+    return log
+
+
+@subroutine
+def log_arcs(model: Model, chain: Chain) -> float:
+    """The log-survival of all arcs. This also recomputes every node's hazard."""
+    for node in range(len(chain.nodes)):
+        chain.nodes[node].hazard, chain.nodes[node].exposed = 0.0, 0
+    log, product = 0.0, 1.0
+    for node in range(len(chain.nodes)):
+        state = chain.nodes[node]
+        if state.time < np.inf:
+            for arc in range(model.outgoing.indptr[node], model.outgoing.indptr[node + 1]):
+                head = chain.nodes[model.outgoing.nodes[arc]]
+                survival, rate = passage(model, chain, arc, min(head.time, model.constants.end) - state.time, state.period)
+                log, product = _times(log, product, survival)
+                head.hazard += rate * model.arcs[arc].trust
+                head.exposed += 1
+    return log + np.log(product)
+
+
+@subroutine
+def log_nodes(model: Model, chain: Chain) -> float:
+    """The logarithm of all other factors: of the nodes, the sources and the rates of faults."""
+    constants, values = model.constants, chain.values
+    log = constants.quiet * math.log1p(-values[FALSE]) - _STRAYS_SEEN * values[STRAY] * constants.arrived
+    product = 1.0
+    for node in range(len(chain.nodes)):
+        state = chain.nodes[node]
+        if state.time < np.inf or model.nodes[node].kind == ARRIVED:
+            log, product = _times(log, product, node_factor(model, chain, node, state.time, state.hazard))
+    return log + np.log(product) + log_source_prior(model, chain)

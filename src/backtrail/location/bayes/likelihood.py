@@ -1,0 +1,267 @@
+"""Stage 2: the likelihood of the readings, from simulated travel times.
+
+The readings are taken one at a time, as a Kalman filter does: each moves the others' means and
+variances through their simulated covariance, and the unknown start is one more variable. A reading's
+own factor comes from its simulated draws, smoothed by a heavy-tailed kernel, so skewed delays, detours
+and links that fail keep their shape.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...compiled import inlined, summing_kernel
+from .screen import Tolerance, wrong_density
+from .travel import Columns, Travel
+
+_SHRINKAGE = 0.12
+"""Extra variance for each reading, as a share of what is its own, against noise in the covariances."""
+
+_BANDWIDTH = 0.25
+"""The least share of a reading's variance that the smoothing kernel takes."""
+
+_FLAT = 1e5
+
+
+class Fits(NamedTuple):
+    """For sets of sources x settings: the log-likelihood, and the mean and sd of the start."""
+
+    log_likelihood: Floats
+    start: Floats
+    start_sd: Floats
+
+
+class _Draws(NamedTuple):
+    """The travel times from one set of sources: `deviations` from `mean`, zero where `finite` is zero."""
+
+    deviations: Floats
+    finite: Floats
+    mean: Floats
+    share: Floats
+    covariance: Floats
+
+
+@summing_kernel
+def weigh_sets(
+    travel: Travel,
+    sets: Ints,
+    guesses: Floats,
+    columns: Columns,
+    settings: np.ndarray,
+    tolerance: Tolerance,
+    doubts: Floats,
+) -> Fits:
+    """Fit each row of `sets` as the sources, under each setting for which `guesses` holds a start.
+
+    `doubts` is left holding each column's chance of being wrong under the last fit.
+    """
+    count, _, lanes = travel.times.shape
+    draws = _Draws(
+        np.empty((count, lanes), np.float32),
+        np.empty((count, lanes), np.float32),
+        np.empty(count),
+        np.empty(count),
+        np.empty((count, count)),
+    )
+    mean, covariance = np.empty(count + 1), np.empty((count + 1, count + 1))
+    fits = Fits(np.full(guesses.shape, -np.inf), np.zeros(guesses.shape), np.zeros(guesses.shape))
+    for row in range(len(sets)):
+        _gather(travel.times, sets[row], draws)
+        _correlate(columns, tolerance, draws)
+        for cell in range(len(settings)):
+            if not np.isnan(guesses[row, cell]):
+                fits.log_likelihood[row, cell] = _filter(
+                    draws, columns, settings[cell], tolerance, guesses[row, cell], mean, covariance, doubts
+                )
+                fits.start[row, cell], fits.start_sd[row, cell] = mean[count], np.sqrt(covariance[count, count])
+    return fits
+
+
+@summing_kernel
+def _gather(times: Floats, sources: Ints, draws: _Draws) -> None:
+    """Take the first arrival from any of `sources`, and the chance that each column is reached at all.
+
+    Arrivals stand or fall together, so draws that missed an earlier column count for less in a later one.
+    """
+    count, lanes = draws.finite.shape
+    zero, one = np.float32(0), np.float32(1)
+    credit = np.ones(lanes, np.float32)
+    for column in range(count):
+        drawn, finite = draws.deviations[column], draws.finite[column]
+        drawn.fill(np.inf)
+        for source in sources:
+            for lane in range(lanes):
+                drawn[lane] = min(drawn[lane], times[column, source, lane])
+        hits = total = credited = credits = squares = zero
+        for lane in range(lanes):
+            finite[lane] = one if drawn[lane] < np.float32(np.inf) else zero
+            drawn[lane] = drawn[lane] if finite[lane] else zero
+            hits += finite[lane]
+            total += drawn[lane]
+            credited += credit[lane] * finite[lane]
+            credits += credit[lane]
+            squares += credit[lane] * credit[lane]
+        mean, trusted = total / max(hits, one), credits * credits / squares
+        draws.mean[column] = mean
+        draws.share[column] = (trusted * credited / credits + 4 * hits / lanes) / (trusted + 4)
+        for lane in range(lanes):
+            drawn[lane] -= mean * finite[lane]
+            credit[lane] *= (np.float32(0.2) + finite[lane]) * lanes / credits
+
+
+@summing_kernel
+def _correlate(columns: Columns, tolerance: Tolerance, draws: _Draws) -> None:
+    count, lanes = draws.finite.shape
+    covariance, norms = draws.covariance, np.empty(count)
+    for column in range(count):
+        hits = np.float32(0)
+        for lane in range(lanes):
+            hits += draws.finite[column, lane]
+        norms[column] = 1 / np.sqrt(max(hits - 1, 1))
+        for other in range(column + 1):
+            product = np.float32(0)
+            for lane in range(lanes):
+                product += draws.deviations[column, lane] * draws.deviations[other, lane]
+            covariance[other, column] = covariance[column, other] = product * norms[column] * norms[other]
+
+    # A delay that all arrivals share only moves the start, so it is no part of what is a reading's own.
+    arrivals, shared = 0, 0.0
+    while arrivals < count and columns.high[arrivals] < np.inf:
+        shared += 2 * covariance[arrivals, :arrivals].sum() + covariance[arrivals, arrivals]
+        arrivals += 1
+    for column in range(count):
+        own = covariance[column, column] - 2 * covariance[column, :arrivals].sum() / arrivals + shared / arrivals**2
+        guessed = (0.3 * draws.mean[column] * norms[column] ** 2) ** 2  # Few draws say little of the spread.
+        covariance[column, column] += _SHRINKAGE * max(own, 0.0) + guessed + tolerance.least_sd**2
+
+
+@summing_kernel
+def _filter(
+    draws: _Draws,
+    columns: Columns,
+    setting: np.void,
+    tolerance: Tolerance,
+    guess: float,
+    mean: Floats,
+    covariance: Floats,
+    doubts: Floats,
+) -> float:
+    """The log-likelihood. The last entries of `mean` and `covariance` are left describing the start."""
+    count, scale = len(draws.mean), setting["scale"]
+    anchor = _prepare(draws, columns, setting, tolerance, guess, mean, covariance)
+    total = 0.0
+    for column in range(count):
+        wrong, share = wrong_density(columns, tolerance, column, scale), draws.share[column]
+        low, high = columns.low[column], columns.high[column]
+        doubts[column] = 0.0
+        if column == anchor:
+            total += np.log(share)
+            continue
+        variance = covariance[column, column]
+        sd = np.sqrt(variance)
+        timed = high - low < np.inf
+        gap = (((low + high) / 2 if timed else low if high == np.inf else high) - mean[column]) / sd
+        # The share of the variance that has the shape of the draws. The kernel takes the rest.
+        smooth = max(_BANDWIDTH, (_noise(columns, setting, column) + min(covariance[count, count], 0.5 * variance)) / variance)
+        smooth = min(smooth, 1.0)
+        density, below = _smoothed(draws, column, gap, smooth)
+        if timed:
+            agrees = share * density / sd
+            factor = agrees + wrong
+            trust = agrees / factor * min(1.0, 6 / (4 + gap * gap) + 0.1)
+            shift, narrowing = trust * gap, trust
+        else:
+            side = 1.0 if high == np.inf else -1.0  # Truncated from below, or from above.
+            agrees = share * (1 - below if side > 0 else below)
+            factor = agrees + wrong + (1 - share if side > 0 else 0.0)
+            pull = _mills(side * gap)
+            shift, narrowing = side * pull * agrees / factor, pull * (pull - side * gap) * (agrees / factor) ** 2
+        total += np.log(factor)
+        doubts[column] = wrong / factor
+        _condition(mean, covariance, column, column + 1, shift / sd, min(narrowing, 1.0) / variance)
+    if anchor < 0 and np.isnan(setting["start"]):
+        total += np.log(tolerance.span + scale * tolerance.hop)
+    return total
+
+
+@inlined
+def _noise(columns: Columns, setting: np.void, column: int) -> float:
+    width = columns.high[column] - columns.low[column]
+    return setting["lag_variance"] + (width * width / 12 if width < np.inf else 0.0)
+
+
+@inlined
+def _prepare(
+    draws: _Draws, columns: Columns, setting: np.void, tolerance: Tolerance, guess: float, mean: Floats, covariance: Floats
+) -> int:
+    """Set the moments of the reports and the start, in the upper triangle.
+
+    A free start is fixed by the timed reading that best agrees with `guess`, which is returned; else -1.
+    """
+    count, scale = len(draws.mean), setting["scale"]
+    anchor, best = -1, np.inf
+    if np.isnan(setting["start"]):
+        for column in range(count):
+            time = (columns.low[column] + columns.high[column]) / 2 - setting["lag"]
+            if np.isfinite(time) and draws.share[column] > 0:
+                variance = scale * scale * draws.covariance[column, column] + _noise(columns, setting, column)
+                misfit = (1 + (time - guess - scale * draws.mean[column]) ** 2 / variance) / draws.share[column]
+                if misfit < best:
+                    anchor, best = column, misfit
+    start_variance = _FLAT * (scale * tolerance.hop + tolerance.span) ** 2 if anchor >= 0 else setting["start_variance"]
+    for column in range(count):
+        mean[column] = guess + scale * draws.mean[column] + setting["lag"]
+        blur = setting["blur"] * draws.mean[column]
+        for other in range(column, count):
+            travel = draws.covariance[column, other] + blur * draws.mean[other]
+            covariance[column, other] = scale * scale * travel + start_variance
+        covariance[column, column] += _noise(columns, setting, column)
+        covariance[column, count] = start_variance
+    mean[count], covariance[count, count] = guess, start_variance
+    if anchor >= 0:
+        for column in range(anchor):
+            covariance[anchor, column] = covariance[column, anchor]
+        variance = covariance[anchor, anchor]
+        gap = (columns.low[anchor] + columns.high[anchor]) / 2 - mean[anchor]
+        _condition(mean, covariance, anchor, 0, gap / variance, 1 / variance)
+    return anchor
+
+
+@inlined
+def _condition(mean: Floats, covariance: Floats, column: int, first: int, shift: float, narrowing: float) -> None:
+    """Update the variables from `first` on by what was learned of `column`."""
+    links = covariance[column]
+    for other in range(first, len(mean)):
+        if other != column:
+            mean[other] += links[other] * shift
+            step, row, rest = links[other] * narrowing, covariance[other, other:], links[other:]
+            for place in range(len(row)):
+                row[place] -= step * rest[place]
+
+
+@summing_kernel
+def _smoothed(draws: _Draws, column: int, gap: float, smooth: float) -> tuple[float, float]:
+    """The density and distribution at `gap` of the standardised draws plus Student noise (4 degrees)."""
+    width = np.sqrt(smooth) * 0.8
+    stretch = np.float32(np.sqrt((1 - smooth) / draws.covariance[column, column]) / width)
+    centre = np.float32(gap / width)
+    deviations, finite = draws.deviations[column], draws.finite[column]
+    density = below = hits = np.float32(0)
+    for lane in range(len(finite)):
+        x = centre - stretch * deviations[lane]
+        root = np.float32(1) / np.sqrt(np.float32(1) + np.float32(0.25) * x * x)
+        u = x * root
+        density += finite[lane] * root * root * root * root * root
+        below += finite[lane] * u * (np.float32(1) - u * u * np.float32(1 / 12))
+        hits += finite[lane]
+    hits = max(hits, np.float32(1))
+    return 0.375 * density / (hits * width), min(max(0.5 + 0.375 * below / hits, 0.0), 1.0)
+
+
+@inlined
+def _mills(bound: float) -> float:
+    """The mean of a standard normal variable, given that it exceeds `bound`."""
+    bound = min(bound, 4.0)
+    return 0.7978845608 * math.exp(-bound * bound / 2) / math.erfc(bound / math.sqrt(2))

@@ -1,0 +1,164 @@
+"""Metropolis moves for one node's time, and for the unknowns."""
+
+import math
+
+import numpy as np
+
+from ...compiled import inlined, subroutine
+from ...simulation.draws import quantile
+from ...simulation.streams import below, uniform
+from .density import (
+    agreement,
+    arc_chance,
+    firing,
+    inflow,
+    log_arcs,
+    log_nodes,
+    node_factor,
+    outflow_change,
+    settle,
+)
+from .model import FIRST, LAG_LAW, PERIOD_LAW, Chain, Model
+from .scene import ARRIVED, SILENT
+from .unknowns import LAG, SCALE, SHAPE, TRANSMISSION
+
+
+@inlined
+def accepts(chain: Chain, log_ratio: float) -> bool:
+    """The Metropolis decision. NaN, which compares two impossible states, is a refusal."""
+    return log_ratio >= 0 or uniform(chain.stream) < math.exp(log_ratio)
+
+
+@inlined
+def on_lattice(model: Model, time: float) -> float:
+    """The nearest time that discrete delays allow."""
+    step = model.constants.step
+    return np.rint(time / step) * step if step > 0 else time
+
+
+@inlined
+def delay_at(model: Model, chain: Chain, arc: int, level: float) -> float:
+    """The quantile of the delay along `arc`, given that it transmits."""
+    delay = quantile(model.quantiles[int(chain.values[SHAPE])], 0.0, level) / model.arcs[arc].pace
+    growth = model.constants.growth
+    return on_lattice(model, chain.values[SCALE] * (growth * math.log1p(delay) if growth > 0 else delay))
+
+
+@inlined
+def fresh_period(model: Model, chain: Chain) -> float:
+    """An infectious period from its prior, which therefore cancels in every ratio."""
+    if not model.constants.recovers:
+        return np.inf
+    return quantile(model.quantiles[PERIOD_LAW], model.constants.period_step, uniform(chain.stream))
+
+
+@inlined
+def fresh_arrival(model: Model, chain: Chain, node: int) -> float:
+    """When the reached in-neighbours would reach `node`; infinity if not by the cut-off.
+
+    The density of this draw is the survival of the in-arcs times their `firing`.
+    """
+    incoming, first = model.incoming, model.constants.cut
+    for entry in range(incoming.indptr[node], incoming.indptr[node + 1]):
+        sender = chain.nodes[incoming.nodes[entry]]
+        if sender.time < first:
+            level = uniform(chain.stream) / arc_chance(model, chain, incoming.arcs[entry])
+            if level < 1:
+                delay = delay_at(model, chain, incoming.arcs[entry], level)
+                if delay <= sender.period:
+                    first = min(first, on_lattice(model, sender.time + delay))
+    return first if first < model.constants.cut else np.inf
+
+
+@inlined
+def nudged(model: Model, chain: Chain, time: float) -> float:
+    """A symmetric step from `time`, of a size that ranges widely since the right one is not known."""
+    size = uniform(chain.stream)
+    step = (2 * uniform(chain.stream) - 1) * (0.05 + 1.3 * size * size) * model.constants.hop * chain.values[SCALE]
+    return on_lattice(model, time + step + math.copysign(model.constants.step / 2, step))
+
+
+@inlined
+def _from_reading(model: Model, chain: Chain, node: int) -> float:
+    """A time that a two-sided reading allows, with `agreement` as its density."""
+    low, high = model.nodes[node].low, model.nodes[node].high
+    lag = chain.values[LAG] * quantile(model.quantiles[LAG_LAW], 0.0, uniform(chain.stream))
+    return on_lattice(model, low + uniform(chain.stream) * (high - low) - lag)
+
+
+@inlined
+def is_pinned(model: Model, chain: Chain, node: int) -> bool:
+    """Whether a node's time can change only if its reading is wrong, so that moves are rarely worth trying."""
+    known = model.nodes[node]
+    if known.kind == SILENT:
+        return chain.values[LAG] == 0 and known.low >= model.constants.cut - model.constants.step
+    return chain.values[LAG] == 0 and known.high - known.low < 1e-3 * model.constants.hop
+
+
+@subroutine
+def sweep_times(model: Model, chain: Chain) -> None:
+    """Propose a new time for each node that is, or could be, reached and is no source."""
+    for node in range(len(chain.nodes)):
+        state, known = chain.nodes[node], model.nodes[node]
+        if state.source or (state.exposed == 0 and state.time == np.inf and known.kind != ARRIVED):
+            continue
+        if model.constants.recovers or not is_pinned(model, chain, node) or uniform(chain.stream) < 0.2:
+            _move_time(model, chain, node, known.kind == ARRIVED and known.low > -np.inf)
+
+
+@inlined
+def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
+    """Nudge a node's time, or redraw it from its in-neighbours or its reading."""
+    state, choice = chain.nodes[node], uniform(chain.stream)
+    redraw, period = choice < 0.5, state.period
+    if not redraw:
+        if state.time == np.inf:
+            return
+        time = nudged(model, chain, state.time)
+        if choice > 0.85 and model.constants.recovers:
+            time, period = state.time, fresh_period(model, chain)
+    else:
+        time = _from_reading(model, chain, node) if timed and choice < 0.25 else fresh_arrival(model, chain, node)
+        if time == state.time == np.inf:
+            return
+        period = fresh_period(model, chain)
+    if time <= chain.values[FIRST] or model.constants.cut <= time < np.inf:
+        return
+
+    log_ratio = outflow_change(model, chain, node, time, period)
+    trusted = 0.0
+    for side in range(2):  # The old time, then the new.
+        when = time if side else state.time
+        log_survival, hazard, trusted = inflow(model, chain, node, when)
+        own = node_factor(model, chain, node, when, trusted)
+        if redraw:
+            proposal = firing(model, hazard) if when < np.inf else 1.0
+            if timed:
+                proposal += agreement(model, chain, node, when) * (model.constants.step or 1.0) / math.exp(log_survival)
+            own, log_survival = own / proposal, 0.0
+        log_ratio += (2 * side - 1) * (log_survival + np.log(own))
+    if log_ratio < np.inf and accepts(chain, log_ratio):
+        settle(model, chain, node, time, period, trusted)
+
+
+@subroutine
+def move_unknown(model: Model, chain: Chain, unknown: int) -> None:
+    """Propose a nearby rung of one ladder."""
+    old = chain.rungs[unknown]
+    size = 1 + below(chain.stream, 5 if unknown in (SCALE, TRANSMISSION) else 2)
+    new = old + (size if uniform(chain.stream) < 0.5 else -size)
+    if not 0 <= new < model.ladders.shape[1] or model.log_priors[unknown, new] == -np.inf:
+        return
+    changes_arcs = unknown <= TRANSMISSION
+    log_ratio = 0.0
+    for side in range(2):
+        rung = new if side else old
+        chain.values[unknown] = model.ladders[unknown, rung]
+        log = log_arcs(model, chain) if changes_arcs else 0.0
+        log_ratio += (2 * side - 1) * (log + log_nodes(model, chain) + model.log_priors[unknown, rung])
+    if accepts(chain, log_ratio):
+        chain.rungs[unknown] = new
+    else:
+        chain.values[unknown] = model.ladders[unknown, old]
+        if changes_arcs:
+            log_arcs(model, chain)

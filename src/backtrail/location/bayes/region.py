@@ -1,0 +1,136 @@
+"""The part of a large network that matters, so that a query's cost does not grow with the network."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from ...compiled import kernel
+from ...network import Adjacency, Network
+from ...parallel import thread_map
+from ...simulation.heap import pop, push
+
+_BALL = 12
+"""Nodes that a search from one reading may label, for each candidate wanted."""
+
+_MOST_READINGS = 32
+_TRACED = 1000
+
+
+class Ball(NamedTuple):
+    """The nodes near some starts, each with its distance and the position of the node before it.
+
+    Every other node is at least `beyond` away, which is infinite if no other node can be reached.
+    """
+
+    nodes: Ints
+    distances: Floats
+    before: Ints
+    beyond: float
+
+
+@kernel
+def search_ball(adjacency: Adjacency, lengths: Floats, starts: Ints, most: int) -> Ball:
+    """Dijkstra's search, stopped once it has labelled `most` nodes. Empty `lengths` stand for ones."""
+    n = len(adjacency.indptr) - 1
+    room = min(n, most + len(starts))
+    place = np.full(n, -1, np.int32)
+    nodes, distances, before = np.empty(room, np.int32), np.zeros(room), np.full(room, -1, np.int32)
+    keys, items = np.empty(4 * room), np.empty(4 * room, np.int32)
+    size = waiting = 0
+    for node in starts:
+        place[node], nodes[size] = size, node
+        waiting = push(keys, items, waiting, 0.0, size)
+        size += 1
+    while waiting:
+        distance, here = keys[0], items[0]
+        waiting = pop(keys, items, waiting)
+        if distance > distances[here]:
+            continue
+        for entry in range(adjacency.indptr[nodes[here]], adjacency.indptr[nodes[here] + 1]):
+            other = adjacency.nodes[entry]
+            offer = distance + (lengths[adjacency.arcs[entry]] if len(lengths) else 1.0)
+            if place[other] >= 0 and offer >= distances[place[other]]:
+                continue
+            if waiting == len(keys) or (place[other] < 0 and size == room):
+                return Ball(nodes[:size], distances[:size], before[:size], offer)
+            if place[other] < 0:
+                place[other], nodes[size] = size, other
+                size += 1
+            distances[place[other]], before[place[other]] = offer, here
+            waiting = push(keys, items, waiting, offer, place[other])
+    return Ball(nodes[:size], distances[:size], before[:size], np.inf)
+
+
+class Region(NamedTuple):
+    """Nodes in rising order, the arcs to keep between them, and candidates from the most central."""
+
+    nodes: Ints
+    arcs: Ints
+    candidates: Ints
+
+
+def choose_region(
+    network: Network, lengths: Floats, arrivals: Ints, informers: Ints, watched: Bools, allowed: Bools, size: int
+) -> Region:
+    """Choose up to `size` of the `allowed` nodes as candidates, and the network that links them to `arrivals`.
+
+    It holds their shortest routes to the first arrivals, their neighbours, and every `watched` node
+    next to any of these, since silence next to a node is evidence against it.
+    """
+    chosen = arrivals[spread_over(len(arrivals), _MOST_READINGS)]
+    incoming = network.incoming
+    balls = thread_map(lambda i: search_ball(incoming, lengths, chosen[i : i + 1], _BALL * size), range(len(chosen)))
+    candidates = _central(balls, allowed, size)
+
+    inner = np.zeros(network.n_nodes, dtype=bool)
+    traced = inner.copy()
+    traced[candidates[:_TRACED]] = True
+    for ball in balls:
+        places = np.flatnonzero(traced[ball.nodes])
+        while len(places):
+            inner[ball.nodes[places]] = True
+            places = np.unique(ball.before[places])
+            places = places[places >= 0]
+    heads = network.outgoing.nodes
+    neighbours = heads[_arcs_from(network, candidates[np.diff(network.outgoing.indptr)[candidates] < size // 10])]
+    inner[np.r_[candidates, arrivals[: 4 * size], informers, neighbours[: 2 * size]]] = True
+
+    arcs = _arcs_from(network, np.flatnonzero(inner))
+    arcs = arcs[inner[heads[arcs]] | watched[heads[arcs]]]
+    inner[heads[arcs]] = True
+    return Region(np.flatnonzero(inner).astype(np.int32), arcs, candidates)
+
+
+def spread_over(total: int, most: int) -> Ints:
+    """Up to `most` of ``range(total)``: the first half of them in a row, and the others evenly."""
+    if total <= most:
+        return np.arange(total)
+    return np.r_[np.arange(most // 2), np.linspace(most // 2, total - 1, most - most // 2).astype(int)]
+
+
+def _central(balls: list[Ball], allowed: Bools, size: int) -> Ints:
+    """The nodes nearest to the first 1, 2, 4, ... readings, taken in turn.
+
+    Later readings crowd around hubs, so all of them together can hide a source that the first show.
+    """
+    closeness = np.zeros(len(allowed), dtype=np.float32)
+    rankings = []
+    for count, ball in enumerate(balls, start=1):
+        far = 1.25 * min(ball.beyond, ball.distances.max()) or 1.0
+        closeness[ball.nodes] += np.maximum(far - ball.distances, 1e-3 * far)
+        if count & (count - 1) == 0 or count == len(balls):
+            near = np.flatnonzero((closeness > 0) & allowed)
+            if len(near) > size:
+                near = near[np.argpartition(-closeness[near], size)[:size]]
+            rankings.append(near[np.argsort(-closeness[near], kind="stable")])
+    rankings.append(np.flatnonzero(allowed)[: 0 if len(rankings[-1]) else size])
+    turns = np.concatenate([np.arange(len(r)) / (count + 1) for count, r in enumerate(rankings)])
+    nodes = np.concatenate(rankings)[np.argsort(turns, kind="stable")]
+    return nodes[np.sort(np.unique(nodes, return_index=True)[1])][:size].astype(np.int32)
+
+
+def _arcs_from(network: Network, nodes: Ints) -> Ints:
+    indptr = network.outgoing.indptr
+    counts = indptr[nodes + 1] - indptr[nodes]
+    return np.repeat(indptr[nodes] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())

@@ -1,0 +1,177 @@
+"""A query, cut down to its window of time and its region, as all three stages see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...laws import Law
+from ...network import Network
+from ...spread import UNKNOWN, Dynamics, Spread
+from ..query import Query
+from .region import Region, choose_region
+from .unknowns import Unknowns, list_unknowns
+from .window import Window, open_window
+
+HIDDEN, UNLISTED, SILENT, ARRIVED = range(4)
+"""What is known of a node: nothing; not on the case list; no report before `low`; a report in a range."""
+
+NODE = np.dtype([("low", "f8"), ("high", "f8"), ("prior", "f8"), ("via", "i4"), ("kind", "i4")])
+
+_READINGS = 30
+_CANDIDATES = 2500
+_ARCS_PER_CANDIDATE = 60
+
+_COUNT_ODDS = {None: (1, 0.01, 0.001), "auto": (1, 0.5, 0.25, 0.125, 0.0625)}
+"""Prior odds of 1, 2, ... sources."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What the stages work on. Nodes are numbered within the region.
+
+    Attributes
+    ----------
+    spread
+        The user's spread on the working clock, with everything unknown if none was given.
+    whole, lengths, prior
+        On the whole network: the spread with plain values for its unknowns, each arc's typical delay
+        in hops (empty if all are alike), and each node's prior probability.
+    hop
+        A typical delay, at scale 1.
+    members
+        The number in the whole network of each node in the region.
+    candidates
+        The nodes that may be a source, from the most central if the region is only a part.
+    count_odds
+        The prior odds of each number of sources that is possible.
+    """
+
+    query: Query
+    spread: Spread
+    window: Window
+    unknowns: Unknowns
+    whole: Dynamics
+    lengths: Floats
+    prior: Floats
+    hop: float
+    members: Ints
+    network: Network
+    dynamics: Dynamics
+    candidates: Ints
+    count_odds: Mapping[int, float]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether some possible sources were left out."""
+        return len(self.candidates) < np.count_nonzero(self.prior)
+
+    @cached_property
+    def places(self) -> Ints:
+        """The number in the region of each node of the whole network, or -1."""
+        return _places(self.members, self.query.network.n_nodes)
+
+    @cached_property
+    def nodes(self) -> np.ndarray:
+        """A `NODE` record for each node in the region."""
+        window, observed = self.window, self.window.observed
+        nodes = np.zeros(len(self.members), NODE)
+        nodes["kind"], nodes["via"] = UNLISTED if observed.case_list else HIDDEN, -1
+        nodes["low"], nodes["high"], nodes["prior"] = window.cut, np.inf, self.prior[self.members]
+        inside = np.flatnonzero(self.places[observed.nodes] >= 0)
+        read, arrived = self.places[observed.nodes[inside]], window.arrived[inside]
+        low, via = window.low[inside], observed.via[inside]
+        nodes["kind"][read] = np.where(arrived, ARRIVED, np.where(np.isfinite(low), SILENT, HIDDEN))
+        nodes["low"][read] = np.where(arrived | (low < window.as_of), np.minimum(low, window.cut), window.cut)
+        nodes["high"][read] = np.where(arrived, window.high[inside], np.inf)
+        nodes["via"][read] = np.where(arrived & (via >= 0), self.places[via], -1)
+        return nodes
+
+    @property
+    def watched(self) -> int:
+        """How many nodes could have reported."""
+        observed = self.window.observed
+        return self.query.network.n_nodes if observed.case_list else len(observed.nodes)
+
+
+def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
+    """Prepare `query`. More effort keeps more readings, and more effort or `reach` a larger region."""
+    network, observed = query.network, query.observed
+    spread = query.spread or Spread(UNKNOWN, UNKNOWN, lag=UNKNOWN)
+    whole = spread.plain().on(network)
+    lengths, hop = _typical_delays(whole, spread.delay_law.mean)
+    count_odds = _count_odds(query, robust)
+    window = open_window(
+        observed,
+        query.start,
+        count=round(_READINGS * max(query.effort, 0.25) ** 0.5 * (1 if query.sources in (None, 1) else 2)),
+        unit=observed.clock.per_unit(spread.unit) if isinstance(spread.delay, Law) else None,
+        hop=hop,
+        step=0.0 if len(whole.stretch) else whole.step,
+    )
+    if not isinstance(spread.delay, Law) and (spread.infectious or isinstance(spread.lag, Law)):
+        spread = spread.scaled(observed.clock.per_unit(spread.unit) / window.unit)
+    prior = _prior(query)
+    region = _region(query, window, lengths, prior, round(_CANDIDATES * max(query.effort, 0.25) * reach))
+    if region is None:
+        members, local, dynamics = np.arange(network.n_nodes, dtype=np.int32), network, whole
+        candidates = np.flatnonzero(prior).astype(np.int32)
+    else:
+        members, places = region.nodes, _places(region.nodes, network.n_nodes)
+        tails, heads = places[network.arc_tails[region.arcs]], places[network.outgoing.nodes[region.arcs]]
+        local, candidates = Network(range(len(members)), tails, heads, directed=True), places[region.candidates]
+        dynamics = whole._replace(
+            stretch=whole.stretch[region.arcs] if len(whole.stretch) else whole.stretch,
+            chance=whole.chance[region.arcs] if len(whole.chance) else whole.chance,
+        )
+    unknowns = list_unknowns(spread, network, window, hop, robust)
+    return Scene(
+        query, spread, window, unknowns, whole, lengths, prior, hop, members, local, dynamics, candidates, count_odds
+    )
+
+
+def _typical_delays(dynamics: Dynamics, mean: float) -> tuple[Floats, float]:
+    """Each arc's typical delay in hops, and the length of a hop."""
+    if not len(dynamics.stretch):
+        return dynamics.stretch, mean
+    lengths = dynamics.stretch * np.float32(mean)
+    if dynamics.growth:
+        lengths = np.float32(dynamics.growth) * np.log1p(lengths)
+    hop = float(np.median(lengths[:: 1 + len(lengths) // 10_000])) or float(lengths.mean()) or mean
+    return lengths / np.float32(hop), hop
+
+
+def _prior(query: Query) -> Floats:
+    network, weights = query.network, query.prior
+    if weights is None and network.weight_meaning == "flow" and network.weights is not None:
+        # Where nodes are populations, a node's traffic stands for its size.
+        weights = np.bincount(network.arc_tails, network.weights[network.arc_links], network.n_nodes)
+        weights = np.maximum(weights, 0.1 * network.weights.min(initial=1.0))
+    return np.full(network.n_nodes, 1 / network.n_nodes) if weights is None else weights / weights.sum()
+
+
+def _count_odds(query: Query, robust: bool) -> dict[int, float]:
+    if query.sources is not None and query.sources != "auto":
+        return {int(query.sources): 1.0}
+    odds = _COUNT_ODDS[query.sources] if robust or query.sources else (1,)
+    return dict(enumerate(odds[: int(query.observed.reached.sum())], start=1))
+
+
+def _region(query: Query, window: Window, lengths: Floats, prior: Floats, size: int) -> Region | None:
+    """The region to work in, or ``None`` if the whole network is small enough."""
+    network, observed = query.network, query.observed
+    if network.n_nodes <= 2 * size and len(network.outgoing.nodes) <= _ARCS_PER_CANDIDATE * size:
+        return None
+    watched = np.full(network.n_nodes, observed.case_list)
+    watched[observed.nodes] = True
+    arrivals = observed.nodes[np.r_[window.telling, np.setdiff1d(np.flatnonzero(window.arrived), window.telling)]]
+    informers = observed.via[window.arrived & (observed.via >= 0)]
+    return choose_region(network, lengths, arrivals, informers, watched, prior > 0, size)
+
+
+def _places(members: Ints, n: int) -> Ints:
+    places = np.full(n, -1, dtype=np.int32)
+    places[members] = np.arange(len(members))
+    return places

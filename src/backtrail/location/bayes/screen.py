@@ -1,0 +1,129 @@
+"""Stage 1: a rough score for every candidate, with the readings taken as independent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...compiled import inlined, summing_kernel
+from .travel import Columns, Travel
+
+SETTING = np.dtype(
+    [(name, "f8") for name in ("scale", "blur", "lag", "lag_variance", "start", "start_variance", "log_prior")]
+)
+"""One cell of the grid over what needs no new simulation.
+
+`blur` is the relative variance of the scale within the cell. `start` is NaN where the start is free.
+"""
+
+
+class Tolerance(NamedTuple):
+    """How much a reading may disagree.
+
+    `wrong` is, for each column, the chance of such a reading whatever the source. `span` and `hop`
+    say over how long a wrong time may fall, and no travel time is trusted to better than `least_sd`.
+    """
+
+    wrong: Floats
+    span: float
+    hop: float
+    least_sd: float
+
+
+@inlined
+def wrong_density(columns: Columns, tolerance: Tolerance, column: int, scale: float) -> float:
+    """The likelihood of a column if it is wrong."""
+    timed = columns.high[column] - columns.low[column] < np.inf
+    return tolerance.wrong[column] / (tolerance.span + scale * tolerance.hop if timed else 1.0)
+
+
+@inlined
+def _rough_log(value: np.float32) -> np.float32:
+    """The logarithm to within 0.06, read off the bits so that it runs on vector lanes."""
+    return np.float32(np.float32(value).view(np.int32) - 1065353216) * np.float32(8.262958e-8)
+
+
+@summing_kernel
+def screen(
+    travel: Travel, partners: Ints, columns: Columns, settings: np.ndarray, tolerance: Tolerance
+) -> tuple[Floats, Floats]:
+    """Score each candidate, together with the `partners`, as the set of sources.
+
+    Return the rough log-likelihoods and the best starts, each as settings x candidates.
+    """
+    count, n = travel.mean.shape
+    mean, variance, log_share = np.empty((3, count, n), np.float32)
+    least = np.float32(tolerance.least_sd**2)
+    for column in range(count):
+        nearest = 0
+        rival = np.float32(np.inf)
+        for partner in partners:
+            if travel.mean[column, partner] < rival:
+                nearest, rival = partner, travel.mean[column, partner]
+        for node in range(n):
+            sender = nearest if rival < travel.mean[column, node] else node
+            mean[column, node] = min(travel.mean[column, sender], np.float32(1e6) * np.float32(tolerance.hop))
+            variance[column, node] = travel.variance[column, sender] + least
+            log_share[column, node] = _rough_log(travel.share[column, sender])
+
+    scores, starts = np.zeros((2, len(settings), n), np.float32)
+    half, zero = np.float32(0.5), np.float32(0)
+    for cell in range(len(settings)):
+        setting, score, start = settings[cell], scores[cell], starts[cell]
+        scale = np.float32(setting.scale)
+        if np.isnan(setting.start):
+            _fit_starts(mean, variance, columns, setting, start)
+        else:
+            start.fill(setting.start)
+        for column in range(count):
+            low, high = columns.low[column] - setting.lag, columns.high[column] - setting.lag
+            floor = np.float32(np.log(wrong_density(columns, tolerance, column, setting.scale)))
+            timed = high - low < np.inf
+            bound = np.float32((low + high) / 2 if timed else low if high == np.inf else high)
+            noise = np.float32(setting.lag_variance + setting.start_variance + ((high - low) ** 2 / 12 if timed else 0))
+            means, variances, log_shares = mean[column], variance[column], log_share[column]
+            if timed:
+                for node in range(n):
+                    gap, spread = start[node] + scale * means[node] - bound, scale * scale * variances[node] + noise
+                    fit = log_shares[node] - half * (gap * gap / spread + _rough_log(np.float32(6.28) * spread))
+                    score[node] += max(fit, floor)
+            elif high < np.inf:
+                for node in range(n):
+                    gap = max(start[node] + scale * means[node] - bound, zero)
+                    fit = log_shares[node] - half * gap * gap / (scale * scale * variances[node] + noise)
+                    score[node] += max(fit, floor)
+            else:
+                for node in range(n):
+                    gap = min(start[node] + scale * means[node] - bound, zero)
+                    fit = -half * gap * gap / (scale * scale * variances[node] + noise)
+                    never = _rough_log(log_shares[node] / (log_shares[node] - np.float32(1)) + np.float32(1e-9))
+                    score[node] += max(fit, floor, never)
+    return scores, starts
+
+
+@summing_kernel
+def _fit_starts(mean: Floats, variance: Floats, columns: Columns, setting: np.void, start: Floats) -> None:
+    """The start that best fits the timed readings, by reweighting so that a wrong one has no pull."""
+    n = len(start)
+    scale = np.float32(setting["scale"])
+    total, weights = np.empty((2, n), np.float32)
+    for turn in range(3):
+        total.fill(0)
+        weights.fill(0)
+        distrust = np.float32(0.5 if turn else 0)
+        for column in range(len(mean)):
+            width = columns.high[column] - columns.low[column]
+            if width == np.inf:
+                break
+            time = np.float32(columns.low[column] + width / 2 - setting["lag"])
+            noise = np.float32(setting["lag_variance"] + width * width / 12)
+            means, variances = mean[column], variance[column]
+            for node in range(n):
+                implied = time - scale * means[node]
+                gap = implied - start[node]
+                unreachable = np.float32(1e-3) * (scale * means[node]) ** 2
+                weight = np.float32(1) / (scale * scale * variances[node] + noise + unreachable + distrust * gap * gap)
+                total[node] += weight * implied
+                weights[node] += weight
+        for node in range(n):
+            start[node] = total[node] / weights[node]

@@ -1,0 +1,236 @@
+"""Stages 1 and 2 together: find and weigh the sources that could explain the readings."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...parallel import spans, thread_map
+from .accounts import Accounts
+from .likelihood import Fits, weigh_sets
+from .scene import Scene
+from .screen import SETTING, Tolerance, screen
+from .travel import Columns, Travel, list_columns, simulate_travel
+from .unknowns import FALSE, LAG, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
+
+_TEMPER = 0.9
+"""A power on the likelihood, for the dependence between readings that a covariance misses."""
+
+_FIRST_WAVE = 32
+_NEGLIGIBLE = 0.003
+_GRID_STEP = 1.5
+
+
+class Survey(NamedTuple):
+    """The answer of stage 2.
+
+    `faint` holds a tiny probability for every candidate, which orders those that no account names.
+    `doubts` holds, for each node, the chance that its reading is wrong under the best account.
+    """
+
+    accounts: Accounts
+    faint: Floats
+    doubts: Floats
+
+
+class _Found(NamedTuple):
+    """Accounts of one regime and number of sources, with logarithms in place of weights."""
+
+    accounts: Accounts
+    log_faint: Floats
+    doubts: Floats
+
+
+def survey(scene: Scene) -> Survey:
+    """Weigh all candidates under every regime, and under every number of sources that matters."""
+    regimes, effort = scene.unknowns.regimes, scene.query.effort
+    columns = list_columns(scene, round((40 if scene.query.sources in (None, 1) else 64) * effort**0.25))
+    lanes = 32 * int(np.clip((4 if len(regimes) == 1 else 2) * effort**0.5, 1, 32))
+    searches = thread_map(lambda regime: _Search.of(scene, columns, regime, lanes).run(), regimes, "Simulating")
+    found = [one for search in searches for one in search]
+    best = max(found, key=lambda one: one.accounts.weights.max())
+    accounts, top = Accounts.joined([one.accounts for one in found]), best.accounts.weights.max()
+    accounts = accounts._replace(weights=np.exp(accounts.weights - top))
+
+    faint, doubts = np.zeros((2, scene.network.n_nodes))
+    log_faint = np.max([one.log_faint for one in found], axis=0)
+    faint[scene.candidates] = 1e-6 / (1 + log_faint.max() - log_faint) ** 4
+    arrivals = np.flatnonzero(columns.high < np.inf)
+    doubts[columns.members[arrivals]] = best.doubts[arrivals]
+    return Survey(accounts.rows(accounts.weights > 1e-9).totalling(1), faint, doubts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """The search within one regime. Sources are numbered by their place among the candidates."""
+
+    scene: Scene
+    columns: Columns
+    regime: Regime
+    travel: Travel
+    settings: np.ndarray
+    tolerance: Tolerance
+    log_prior: Floats
+
+    @classmethod
+    def of(cls, scene: Scene, columns: Columns, regime: Regime, lanes: int) -> "_Search":
+        travel = simulate_travel(scene, columns, regime, lanes)
+        faults = scene.unknowns.ladders[FALSE]
+        arrived = np.count_nonzero(scene.window.arrived)
+        wrong = faults.values @ faults.chances + regime.stray * arrived / scene.watched
+        lenient = scene.unknowns.is_open(FALSE)
+        wrongs = np.where(columns.high < np.inf, wrong + 0.003 * lenient * (columns.via >= 0), 0.004 if lenient else 1e-6)
+        tolerance = Tolerance(wrongs, scene.window.span, scene.hop, 0.03 * scene.hop)
+        log_prior = np.log(scene.nodes["prior"][scene.candidates])
+        return cls(scene, columns, regime, travel, _grid(scene, columns, travel), tolerance, log_prior)
+
+    def run(self) -> list[_Found]:
+        """Accounts for each number of sources, going up while another source helps."""
+        odds, found, evidence = self.scene.count_odds, [], -np.inf
+        sources = np.empty(0, np.int32)
+        for count in range(1, min(max(odds), len(self.log_prior)) + 1):
+            sources = self._add_source(sources) if count > 1 else sources
+            if count in odds or count == 1:
+                one, sources = self._single() if count == 1 else self._several(sources)
+            if count in odds:
+                found.append(one._replace(accounts=one.accounts._replace(weights=one.accounts.weights + np.log(odds[count]))))
+                evidence, before = _log_sum(found[-1].accounts.weights), evidence
+                if evidence < before - 2:
+                    break
+        return found
+
+    def _screen(self, partners: Ints) -> tuple[Floats, Floats]:
+        scores, starts = screen(self.travel, partners, self.columns, self.settings, self.tolerance)
+        scores = scores + self.settings["log_prior"][:, None] + self.log_prior
+        scores[:, partners] = -np.inf
+        return scores, starts
+
+    def _add_source(self, sources: Ints) -> Ints:
+        """The best set of one more source, by moving one source at a time to its best place."""
+
+        def best_with(partners: Ints) -> tuple[float, Ints]:
+            scores = self._screen(partners)[0].max(axis=0)
+            return scores.max() + self.log_prior[partners].sum(), np.append(partners, np.int32(scores.argmax()))
+
+        def settled(partners: Ints) -> tuple[float, Ints]:
+            score, trial = best_with(partners)
+            for _ in range(2 * len(trial)):
+                before, (score, trial) = set(trial), best_with(trial[1:])
+                if set(trial) == before and len(trial) == 2:
+                    break
+            return score, trial
+
+        # One source for two outbreaks settles between them, so also start from beside some readings.
+        tries = 1 if self.scene.query.sources is None else 6
+        arrivals = np.flatnonzero(self.columns.high < np.inf)
+        beside = self.travel.mean[arrivals[np.linspace(0, len(arrivals) - 1, tries).astype(int)]].argmin(axis=1)
+        starts = [sources, *(np.r_[sources[1:], node] for node in np.setdiff1d(beside, sources).astype(np.int32))]
+        return max(map(settled, starts), key=lambda pair: pair[0])[1]
+
+    def _weigh(self, partners: Ints) -> tuple[Ints, Floats, Fits, Floats]:
+        """Fit candidates as one more source, in waves from the best screened until a wave adds little.
+
+        Return the candidates, their log-posteriors by setting, their fits, and all screened scores.
+        """
+        scores, starts = self._screen(partners)
+        best = scores.max(axis=0)
+        order = np.argsort(-best, kind="stable")[: len(best) - len(partners)].astype(np.int32)
+
+        def weigh(span: tuple[int, int]) -> Fits:
+            nodes = order[slice(*span)]
+            sets = np.column_stack([nodes, np.tile(partners, (len(nodes), 1))])
+            kept = scores[:, nodes] >= np.sort(scores[:, nodes], axis=0)[-min(6, len(scores))]
+            return self._fit(sets, np.where(kept, starts[:, nodes], np.nan).T)
+
+        parts: list[Fits] = []
+        done, stop = 0, round(_FIRST_WAVE * max(1.0, self.scene.query.effort))
+        while done < len(order):
+            stop = min(stop, len(order))
+            parts += thread_map(weigh, [(done + a, done + b) for a, b in spans(stop - done, 128)])
+            fits = Fits(*map(np.concatenate, zip(*parts, strict=True)))
+            logs = _TEMPER * fits.log_likelihood + self.settings["log_prior"] + self.log_prior[order[:stop], None]
+            if _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE) or (len(partners) and stop >= 128):
+                break
+            done, stop = stop, 2 * stop
+        return order[: len(logs)], logs, fits, best
+
+    def _fit(self, sets: Ints, guesses: Floats, doubts: Floats | None = None) -> Fits:
+        doubts = np.empty(len(self.columns.low)) if doubts is None else doubts
+        sets, guesses = np.ascontiguousarray(sets, np.int32), np.ascontiguousarray(guesses, float)
+        return weigh_sets(self.travel, sets, guesses, self.columns, self.settings, self.tolerance, doubts)
+
+    def _single(self) -> tuple[_Found, Ints]:
+        nodes, logs, fits, screened = self._weigh(np.empty(0, np.int32))
+        rows, cells = np.nonzero(logs > -np.inf)
+        found = self._found(nodes[rows, None], cells, logs[rows, cells], fits.start[rows, cells], fits.start_sd[rows, cells])
+        return found._replace(log_faint=screened.astype(float)), nodes[[rows[logs[rows, cells].argmax()]]]
+
+    def _several(self, sources: Ints) -> tuple[_Found, Ints]:
+        """Vary each source with the others held, and take the sources as independent around the best set."""
+        rng = np.random.default_rng(self.scene.query.seed)
+        draws, sources = 256, sources.copy()
+        sets, evidence = np.empty((draws, len(sources)), np.int32), 0.0
+        for slot in range(len(sources)):
+            nodes, logs, fits, _ = self._weigh(np.delete(sources, slot))
+            weights = np.exp(logs - logs.max())
+            rows, cells = np.divmod(rng.choice(logs.size, draws, p=weights.ravel() / weights.sum()), logs.shape[1])
+            by_node = weights.sum(axis=1)
+            sets[:, slot], sources[slot] = nodes[rows], nodes[by_node.argmax()]
+            evidence += np.log((slot + 1) * by_node.sum() / by_node.max())
+        evidence += logs.max() + np.log(by_node.max()) + self.log_prior[sources[:-1]].sum()
+        sets[(np.diff(np.sort(sets), axis=1) == 0).any(axis=1)] = sources
+        logs = np.full(draws, evidence - np.log(draws))
+        return self._found(sets, cells, logs, fits.start[rows, cells], fits.start_sd[rows, cells]), sources
+
+    def _found(self, sets: Ints, cells: Ints, logs: Floats, start: Floats, start_sd: Floats) -> _Found:
+        scene, best = self.scene, logs.argmax()
+        guesses, doubts = np.full((1, len(self.settings)), np.nan), np.empty(len(self.columns.low))
+        guesses[0, cells[best]] = start[best]
+        self._fit(sets[[best]], guesses, doubts)
+
+        values = np.tile([ladder.values[min(1, len(ladder.values) - 1)] for ladder in scene.unknowns.ladders], (len(logs), 1))
+        values[:, [SHAPE, TRANSMISSION, STRAY]] = self.regime.shape, self.regime.transmission, self.regime.stray
+        values[:, SCALE], values[:, LAG] = self.settings["scale"][cells], self.settings["lag"][cells]
+        values[:, REPORTING] = self.columns.heard.min()
+        sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
+        sources[:, : sets.shape[1]] = scene.candidates[sets]
+        accounts = Accounts(logs + np.log(self.regime.chance), sources, start, start_sd, values)
+        return _Found(accounts, np.full(len(self.log_prior), -np.inf), doubts)
+
+
+def _grid(scene: Scene, columns: Columns, travel: Travel) -> np.ndarray:
+    """The settings to try: every scale with every lag and, where no time fixes it, every start."""
+    window, unknowns = scene.window, scene.unknowns
+    means = travel.mean[columns.high < np.inf]
+    reached = np.isfinite(means)
+    totals = np.where(reached, means, np.max(means, where=reached, initial=0) + scene.hop).mean(axis=0)
+    journey = max(float(np.partition(totals, len(totals) // 100)[len(totals) // 100]), 0.1 * scene.hop)
+
+    scales, blur = unknowns.ladders[SCALE].values, 0.0
+    if unknowns.is_open(SCALE):  # Around the speed at which a central node's journeys fill the window.
+        scales = np.clip(_GRID_STEP ** np.arange(-6.0, 6) / journey, scales[0], scales[-1])
+        blur = np.log(_GRID_STEP) ** 2 / 8
+    lags, lag_chances = unknowns.ladders[LAG]
+    if unknowns.is_open(LAG):
+        lags, lag_chances = lags[[0, 8, 17]], np.add.reduceat(lag_chances, [0, 1, 13])
+    starts, widths, weights = np.full(1, np.nan), np.zeros(1), np.ones(1)
+    if window.start is not None:
+        starts, widths = np.full(1, np.mean(window.start)), np.diff(window.start)
+    elif not window.has_times:
+        edges = np.r_[0, journey * 1.3 ** np.arange(-7.0, 8)]
+        widths = weights = np.diff(edges)
+        starts = window.cut - edges[1:] + widths / 2
+
+    scale, lag, start = np.indices((len(scales), len(lags), len(starts))).reshape(3, -1)
+    settings = np.zeros(len(scale), SETTING)
+    settings["scale"], settings["blur"], settings["lag"] = scales[scale], blur, lags[lag]
+    settings["lag_variance"] = (lags[lag] * unknowns.lag_law.sd / unknowns.lag_law.mean) ** 2
+    settings["start"], settings["start_variance"] = starts[start], widths[start] ** 2 / 8
+    settings["log_prior"] = np.log(lag_chances[lag] * weights[start])
+    return settings
+
+
+def _log_sum(logs: Floats) -> float:
+    top = logs.max(initial=-np.inf)
+    return float(top + np.log(np.exp(logs - top).sum())) if top > -np.inf else -np.inf

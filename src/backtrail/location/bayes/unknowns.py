@@ -1,0 +1,160 @@
+"""What is not known about the spread and the readings, and the priors on it.
+
+Each unknown takes its values from a ladder. A stated one has a ladder of one rung, so the same code
+serves whatever the user leaves open.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+from ...laws import Law
+from ...network import Network
+from ...spread import UNKNOWN, Dynamics, Spread
+from .window import Window
+
+SCALE, SHAPE, TRANSMISSION, LAG, REPORTING, MISSED, FALSE, STRAY = range(8)
+"""The unknowns, in the order of `Unknowns.ladders`.
+
+They are: a factor on all delays; which law they follow; the chance that a link transmits; the mean
+reporting lag; the chance that a case is listed; the chances that an arrival is missed and that a
+reading is false; and the share of arrivals that came along links missing from the network.
+"""
+
+VARIABILITIES = (0.15, 0.2, 0.25, 0.32, 0.4, 0.5, 0.63, 0.8, 1.0, 1.25, 1.6)
+"""The ratios of sd to mean that unknown delays may have. They follow gamma laws."""
+
+_TRANSMISSIONS = np.r_[1, 0.97, 0.93, 0.88, np.geomspace(0.82, 0.01, 40)]
+_NEVER = 1e-9
+
+
+class Ladder(NamedTuple):
+    """The values that an unknown may take, and their prior probabilities."""
+
+    values: Floats
+    chances: Floats
+
+    @classmethod
+    def of(cls, values: object, weights: object = 1.0) -> "Ladder":
+        """A ladder whose prior is proportional to `weights`."""
+        values = np.atleast_1d(np.asarray(values, dtype=float))
+        weights = np.broadcast_to(np.asarray(weights, dtype=float), values.shape)
+        return cls(values, weights / weights.sum())
+
+    def nearest(self, value: float) -> int:
+        """The rung nearest to `value`."""
+        return int(np.abs(self.values - value).argmin())
+
+
+class Regime(NamedTuple):
+    """A kind of spread that stage 2 simulates, standing for its neighbours on the ladders."""
+
+    shape: int
+    transmission: float
+    stray: float
+    chance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Unknowns:
+    """The ladders of all unknowns, the laws that they refer to, and the regimes to simulate."""
+
+    ladders: tuple[Ladder, ...]
+    laws: tuple[Law, ...]
+    lag_law: Law
+    period_law: Law | None
+    regimes: tuple[Regime, ...]
+
+    def is_open(self, unknown: int) -> bool:
+        """Whether this unknown is to be inferred."""
+        return len(self.ladders[unknown].values) > 1
+
+    def dynamics_at(self, dynamics: Dynamics, shape: int, transmission: float, scale: float | None = None) -> Dynamics:
+        """`dynamics` under one choice of the unknowns.
+
+        Without a `scale`, an infectious period cannot be set against delays of unknown speed, and is left out.
+        """
+        law, factor = self.laws[shape], scale or 1.0
+        period = self.period_law if scale or not self.is_open(SCALE) else None
+        return dynamics._replace(
+            delay=law.quantiles if dynamics.growth else law.quantiles * factor,
+            step=law.step,
+            growth=dynamics.growth * factor,
+            transmission=float(transmission),
+            infectious=period.quantiles if period else np.empty((0, 0)),
+            infectious_step=period.step if period else 0.0,
+        )
+
+
+@cache
+def _unknown_laws() -> tuple[Law, ...]:
+    return tuple(Law.of(f"gamma(1, {ratio})") for ratio in VARIABILITIES)
+
+
+def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, robust: bool) -> Unknowns:
+    """Lay out what `spread` and the readings leave open. `hop` is a typical delay at scale 1."""
+    stated = isinstance(spread.delay, Law)
+    laws = (spread.delay_law,) if stated or network.weight_meaning == "flow" else _unknown_laws()
+    timed = window.has_times or window.start is not None
+    scale = Ladder.of(np.geomspace(0.002, 50, 256) / hop if timed and not stated else 1.0)
+
+    if spread.transmission == UNKNOWN:
+        # Half of the prior says that every link transmits. The rest leans towards small chances.
+        widths = -np.diff(np.sqrt(_TRANSMISSIONS))
+        transmission = Ladder.of(_TRANSMISSIONS, np.r_[widths.sum(), widths])
+    else:
+        transmission = Ladder.of(spread.transmission if isinstance(spread.transmission, float) else 1.0)
+
+    lag_law = spread.lag if isinstance(spread.lag, Law) else Law.of("exponential(1)")
+    lag = Ladder.of(lag_law.mean if isinstance(spread.lag, Law) else 0.0)
+    if spread.lag == UNKNOWN and window.has_times:
+        lags = np.geomspace(0.02, 1, 24) * (window.span or hop)
+        lag = Ladder.of(np.r_[0, lags], np.r_[0.8, np.full(len(lags), 0.2 / len(lags))])
+
+    observed = window.observed
+    reporting = Ladder.of(observed.reporting or 1.0)
+    if observed.case_list and observed.reporting is None:
+        shares = np.r_[np.geomspace(0.01, 0.45, 18), 1 - np.geomspace(0.45, 0.01, 12)]
+        reporting = Ladder.of(shares, np.gradient(shares))
+
+    faults = _faults(network.n_nodes if observed.case_list else len(observed.nodes))
+    if not robust:
+        faults = (Ladder.of(_NEVER),) * 3
+    ladders = (scale, Ladder.of(np.arange(len(laws))), transmission, lag, reporting, *faults)
+    # To stage 2, recovery at an unknown speed looks like links that fail at an unknown rate.
+    failing = spread.transmission == UNKNOWN or (spread.infectious is not None and len(scale.values) > 1)
+    regimes = _regimes(network, len(laws) > 1, None if failing else transmission.values[0], robust)
+    return Unknowns(ladders, laws, lag_law, spread.infectious, regimes)
+
+
+def _faults(watched: int) -> tuple[Ladder, ...]:
+    """Most data is clean; where one fault shows, more are likely. So faults cost little on clean data."""
+    odds = (0.88, 0.1, 0.02)
+    return (
+        Ladder.of([5e-4, 0.05, 0.2], odds),
+        Ladder.of(np.minimum(np.array([0.005, 1, 6]) / watched, [5e-4, 0.05, 0.15]), odds),
+        Ladder.of([1e-4, 0.05, 0.4], odds),
+    )
+
+
+def _regimes(network: Network, open_shape: bool, known: float | None, robust: bool) -> tuple[Regime, ...]:
+    degrees = np.diff(network.outgoing.indptr).astype(float)
+    slight = float(np.clip(2 * degrees.sum() / max(degrees @ degrees, 1), 0.03, 0.25))  # Just takes off.
+    if known is not None:
+        kinds = [(0.25, known, 1.0), (0.5, known, 1.0), (1.0, known, 1.0)] if open_shape else [(1, known, 1)]
+    elif open_shape:
+        kinds = [(0.25, 1, 0.2), (0.5, 1, 0.2), (1, 1, 0.2), (0.32, 0.55, 0.15), (1, 0.4, 0.1), (0.5, slight, 0.15)]
+    else:
+        kinds = [(1, 1, 0.55), (1, 0.6, 0.15), (1, 0.35, 0.15), (1, slight, 0.15)]
+    return tuple(
+        Regime(
+            shape=VARIABILITIES.index(variability) if open_shape else 0,
+            transmission=float(chance),
+            stray=_NEVER if not robust else 0.3 if chance == slight else 0.01,
+            chance=weight,
+        )
+        for variability, chance, weight in kinds
+    )

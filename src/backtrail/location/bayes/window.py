@@ -1,0 +1,144 @@
+"""The part of the readings that is used, on a working clock.
+
+The earliest readings carry nearly all the evidence, so time is stopped at one of them and later
+arrivals count as silent. The working clock starts at the first reading and is rounded, so that
+shifting the user's clock changes no bit of the answer; nor does its unit, if no delay is stated.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from ...readings import Observed
+
+_GRAIN = 2.0**-16
+"""The working clock's resolution, in hops."""
+
+_EXACT_WIDTH = 8 * _GRAIN
+"""An exact time is held as a range this narrow, so that every reading is a range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The readings up to the working cut-off.
+
+    Attributes
+    ----------
+    low, high
+        The bounds of each reading in `observed`, on the working clock.
+    arrived
+        Which readings report an arrival by the cut-off. The others say "not before `low`".
+    telling
+        The arrived readings that no other reading explains by a direction, earliest first.
+    start
+        The bounds of the start, if known.
+    span
+        How long the arrived readings took, leaving out a first one that may be a false alarm.
+    zero, unit
+        Working time ``x`` is ``zero + unit * x`` on the readings' clock.
+    rounding
+        The step, on the readings' clock, to which the times were found to be rounded.
+    """
+
+    observed: Observed
+    low: Floats
+    high: Floats
+    arrived: Bools
+    telling: Ints
+    cut: float
+    as_of: float
+    start: tuple[float, float] | None
+    span: float
+    zero: float
+    unit: float
+    rounding: float
+
+    @property
+    def has_times(self) -> bool:
+        """Whether any arrived reading has a time."""
+        return bool(np.isfinite(self.low[self.arrived]).any())
+
+
+def open_window(
+    observed: Observed,
+    start: tuple[float, float] | None,
+    count: int,
+    unit: float | None,
+    hop: float,
+    step: float,
+) -> Window:
+    """Keep the first `count` telling readings.
+
+    `unit` is the length of the stated spread's unit on the readings' clock, or ``None`` if the speed
+    is unknown. In that unit, `hop` is a typical delay and `step` the spacing of discrete delays.
+    """
+    rounding = 0.0 if step else _rounding(observed)
+    if rounding:
+        observed = _widened(observed, rounding)
+    telling = _telling(observed)
+    cut = max(observed.as_of, observed.latest[telling].max())
+    if len(telling) > count:
+        cut = observed.latest[telling[count - 1]]
+    arrived = observed.latest <= cut
+    times = np.sort(observed.times[arrived])
+    zero = float(times[0])
+    span = cut - (start[0] if start else times[1] if len(times) >= 5 and times[1] < cut else zero)
+    low = observed.earliest
+    if unit is None:
+        if span == 0:  # Every time is the cut-off, which says nothing without a speed.
+            low = np.where(arrived, -np.inf, low)
+        unit, hop = span or 1.0, 1.0
+    hop = 2.0 ** round(math.log2(hop))
+
+    def working(time: Floats | float) -> Floats:
+        return np.rint((np.asarray(time) - zero) / (unit * hop * _GRAIN)) * (hop * _GRAIN)
+
+    def bounds(low: Floats | float, high: Floats | float) -> tuple[Floats, Floats]:
+        low, high = working(low), working(high)
+        margin = np.where(low == high, (step or _EXACT_WIDTH * hop) / 2, 0.0)
+        return low - margin, high + margin
+
+    low, high = bounds(low, observed.latest)
+    first, last = bounds(*start) if start else (np.nan, np.nan)
+    return Window(
+        observed=observed,
+        low=low,
+        high=high,
+        arrived=arrived,
+        telling=telling[arrived[telling]],
+        cut=max(float(working(cut)), float(high[arrived].max())),
+        as_of=float(working(observed.as_of)),
+        start=(float(first), float(last)) if start else None,
+        span=float(working(zero + span)),
+        zero=zero,
+        unit=unit,
+        rounding=rounding,
+    )
+
+
+def _telling(observed: Observed) -> Ints:
+    """The arrivals in the order of time, less those that came from another timed monitor."""
+    arrivals = np.flatnonzero(observed.reached)
+    unexplained = arrivals[~np.isin(observed.via[arrivals], observed.nodes[observed.timed])]
+    arrivals = unexplained if len(unexplained) else arrivals  # Directions that run in a circle.
+    return arrivals[np.argsort(observed.latest[arrivals], kind="stable")]
+
+
+def _rounding(observed: Observed) -> float:
+    """The step of a grid that all times lie on, if ties show that they were rounded to it."""
+    earliest, latest = observed.earliest[observed.timed], observed.latest[observed.timed]
+    distinct = np.unique(earliest)
+    if len(distinct) < 2 or len(earliest) < max(5, len(distinct) + 2):
+        return 0.0
+    step = float(np.diff(distinct).min())
+    places = (distinct - distinct[0]) / step
+    on_grid = np.allclose(places, np.rint(places), rtol=0, atol=1e-4)
+    return step if on_grid and step > 1.5 * (latest - earliest).max() else 0.0
+
+
+def _widened(observed: Observed, step: float) -> Observed:
+    """Each time as a whole step: the period that a date begins, or that a number is the middle of."""
+    earliest = observed.earliest - np.where(observed.timed & (observed.clock.kind == "number"), step / 2, 0)
+    return replace(observed, earliest=earliest, latest=np.where(observed.timed, earliest + step, observed.latest))
