@@ -1,8 +1,8 @@
 """Fair comparisons of locating methods, on cases whose sources are known."""
 
 from .cases import Case
-from .evaluated import Evaluation
+from .evaluated import CaseTable, Evaluation
 from .evaluating import evaluate
 from .scenario import simulate_cases
 
-__all__ = ["Case", "Evaluation", "evaluate", "simulate_cases"]
+__all__ = ["Case", "CaseTable", "Evaluation", "evaluate", "simulate_cases"]

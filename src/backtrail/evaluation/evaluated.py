@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -81,7 +82,7 @@ class Evaluation(Result):
     def to_frame(self) -> "pl.DataFrame":
         """The tidy table: ``method, cutoff, measure, value, low, high, cases``."""
         rows = [
-            (*group, name, *average) for group, all in self._averages.items() for name, average in all.items()
+            (*group, name, *average) for group, each in self._averages.items() for name, average in each.items()
         ]
         return _frame(rows, {**_GROUP, "measure": str, "value": float, **_INTERVAL})
 
@@ -189,7 +190,7 @@ class Evaluation(Result):
         refused = [row for row in self.rows if row["refusal"]]
         for method, count in Counter(row["method"] for row in refused).items():
             reason = next(row["refusal"] for row in refused if row["method"] == method)
-            yield f"{method} refused {count:,} cases, which count as ties among all nodes. The first: {reason}"
+            yield f"{method} refused {count:,} of the cases; those count as blind guesses. It said: {reason}"
         if any(sum(row["hop_shares"]) < 1 - 1e-9 for row in self.rows):
             yield "Some guesses have no path to the source; mean_hops leaves them out."
 
@@ -203,6 +204,31 @@ class Evaluation(Result):
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self._verdict()}>"
+
+
+@dataclass(eq=False)
+class CaseTable(Result):
+    """An evaluation seen case by case, to show or to save."""
+
+    evaluation: Evaluation
+
+    def __post_init__(self) -> None:
+        self.provenance = self.evaluation.provenance
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A row for each method on each case."""
+        return self.evaluation.per_case
+
+    def summary(self) -> list[str]:
+        """That of the whole evaluation."""
+        return self.evaluation.summary()
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write the page of the whole evaluation."""
+        self.evaluation.report(path)
+
+    def _fields(self) -> dict[str, Any]:
+        return {"cases": self.to_frame().to_dicts()}
 
 
 def _column(rows: _Rows, name: str) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any
@@ -100,10 +101,10 @@ def evaluate(
         )
     inputs: dict[str, Network | Observed] = {"network": network}
     told: dict[str, Any] = {"seed": seed}
-    if isinstance(cases, Scenario) and cases.hide_source >= hide_source:
-        # Sources are drawn evenly, whatever the nodes' populations or flows.
-        spread, told["prior"] = spread or _stated(cases.spread), "uniform"
-        spread = _stated(spread) if spread is cases.spread else spread
+    if isinstance(cases, Scenario):
+        cases = replace(cases, hide_source=hide_source or cases.hide_source)
+        spread = _stated(cases.spread) if spread in (None, cases.spread) else spread
+        told["prior"] = "uniform"  # As the sources are drawn, whatever the nodes' populations or flows.
         settings, notes = cases.settings(), []
     else:
         cases, first, notes = _usable(network, cases, hide_source, skip_unmatched, tell_start)

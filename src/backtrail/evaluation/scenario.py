@@ -206,7 +206,7 @@ def _cutoffs(cutoff: Any) -> list[float | None]:
 def _monitors(network: Network, monitors: Any) -> float | Ints:
     if isinstance(monitors, Real) and 0 < float(monitors) <= 1:
         return float(monitors)
-    if isinstance(monitors, Iterable) and not isinstance(monitors, str):
-        if nodes := {network.index.require(label, "monitor") for label in monitors}:
-            return np.array(sorted(nodes))
+    listed = isinstance(monitors, Iterable) and not isinstance(monitors, str)
+    if listed and (nodes := {network.index.require(label, "monitor") for label in monitors}):
+        return np.array(sorted(nodes))
     raise InputError(f"monitors must be a share above 0 and at most 1, or a list of nodes, not {monitors!r}.")

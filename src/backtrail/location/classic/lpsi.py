@@ -58,7 +58,7 @@ def _peaks(matrix: "csr_array", labels: Floats) -> Bools:
 
 
 def _choose(scores: Floats, peaks: Bools, pieces: Ints, wanted: int | None) -> Ints:
-    """The best node of each piece, then other peaks, and then, to make up the number, the best of the rest."""
+    """The best node of each piece, then other peaks, and to make up the number the best of the rest."""
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
     leads = np.zeros(len(scores), bool)
     leads[order[np.unique(pieces[order], return_index=True)[1]]] = True
