@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from .location import locate as locate
     from .location import locate_many as locate_many
     from .network import Network as Network
+    from .placement import Checks as Checks
+    from .placement import Placement as Placement
+    from .placement import place as place
     from .readings import Readings as Readings
     from .simulation import Runs as Runs
     from .simulation import simulate as simulate
@@ -48,6 +51,9 @@ _HOMES = {
     "simulate_cases": "evaluation",
     "Batch": "location",
     "locate_many": "location",
+    "Placement": "placement",
+    "Checks": "placement",
+    "place": "placement",
 }
 
 __all__ = ["InputError", "__version__"]

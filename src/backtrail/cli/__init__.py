@@ -17,6 +17,7 @@ from .terminal import note, showing_work
 
 COMMANDS = {
     "locate": "Say where a spread began.",
+    "place": "Choose where to watch, or which node to check next.",
     "simulate": "Simulate outbreaks, and what monitors would read.",
     "info": "Describe a network file, as it was read.",
 }
