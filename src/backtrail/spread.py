@@ -99,7 +99,7 @@ class Spread:
             )
         if isinstance(transmission, Mapping):
             transmission = {link: _chance(value, zero=True) for link, value in transmission.items()}
-        elif transmission != UNKNOWN:
+        elif not isinstance(transmission, str) or transmission != UNKNOWN:
             transmission = _chance(transmission)
         vars(self).update(
             delay=_law(delay),
@@ -198,8 +198,16 @@ def _chance(value: object, zero: bool = False) -> float:
 
 def _link_chances(network: Network, given: Mapping[tuple[Label, Label], float]) -> Floats:
     chances = np.full(network.n_links, np.nan)
-    for (source, target), chance in given.items():
-        chances[network.link_of(source, target)] = chance
+    for ends, chance in given.items():
+        if not isinstance(ends, tuple) or len(ends) != 2:
+            raise InputError(f"Each key of transmission must be a link, (source, target), not {ends!r}.")
+        link = network.link_of(*ends)
+        if chances[link] >= 0 and chances[link] != chance:
+            raise InputError(
+                f"transmission gives the link {ends!r} two chances. For one each way, make the network "
+                "directed (--directed)."
+            )
+        chances[link] = chance
     if len(missing := np.flatnonzero(np.isnan(chances))):
         first = tuple(network.labels_of([network.tails[missing[0]], network.heads[missing[0]]]))
         raise InputError(f"transmission leaves out {len(missing)} links, such as {first!r}. List every link.")
