@@ -26,7 +26,7 @@ POWER = _F(0.2)
 SCREENED = 32
 """How many of a case's readings, from the earliest, are weighed for every node."""
 
-_SLOTS = 24
+_SLOTS = 16
 _NEGLIGIBLE = -16  # Bits below the true source.
 _CELLS_A_PART = 1 << 21
 _GOLDEN = 0.6180339887
@@ -82,13 +82,14 @@ class Naming:
         """The same, with fewer monitors to choose from."""
         return replace(self, cases=self.cases.only(columns), forecast=self.forecast.only(columns))
 
-    def gains(self) -> Floats:
+    def gains(self, step: int = 1) -> Floats:
         """What each monitor would add to the worth of the mean case."""
         readings = self.cases.readings
         parts = thread_map(
-            lambda span: _gains(readings, self.forecast, self.rivals, *span), self._parts(readings.shape[1])
+            lambda span: _gains(readings, self.forecast, self.rivals, *span, step),
+            self._parts(readings.shape[1]),
         )
-        return np.sum(parts, axis=0) / len(readings)
+        return np.sum(parts, axis=0) * step / len(readings)
 
     def _parts(self, width: int) -> list[tuple[int, int]]:
         return spans(len(self.cases.sources), min(_CELLS_A_PART // width + 1, 2048))
@@ -164,10 +165,10 @@ def _read(readings: Floats, forecast: Forecast, column: int, rivals: Rivals) -> 
 
 
 @kernel
-def _gains(readings: Floats, forecast: Forecast, rivals: Rivals, first: int, stop: int) -> Floats:
+def _gains(readings: Floats, forecast: Forecast, rivals: Rivals, first: int, stop: int, step: int) -> Floats:
     width = readings.shape[1]
     gains, own, scores, odds = np.zeros(width), np.empty(width, _F), np.empty(width, _F), np.empty(width, _F)
-    for case in range(first, stop):
+    for case in range(first, stop, step):
         _try_all(readings[case], forecast, rivals, case, 0, own)
         before = _F(1)
         for j in range(width):

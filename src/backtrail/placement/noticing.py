@@ -43,20 +43,20 @@ class Noticing:
         """The same, with fewer monitors to choose from."""
         return replace(self, readings=self.readings.take(columns, axis=1))
 
-    def gains(self) -> Floats:
+    def gains(self, step: int = 1) -> Floats:
         """By how much each monitor would shorten the mean time to notice."""
         cases, width = self.readings.shape
         parts = thread_map(
-            lambda span: _savings(self.readings[slice(*span)], self.first[slice(*span)]),
+            lambda span: _savings(self.readings[slice(*span)], self.first[slice(*span)], step),
             spans(cases, _CELLS_A_PART // width + 1),
         )
-        return np.sum(parts, axis=0) / cases
+        return np.sum(parts, axis=0) * step / cases
 
 
 @kernel
-def _savings(readings: Floats, first: Floats) -> Floats:
+def _savings(readings: Floats, first: Floats, step: int) -> Floats:
     savings = np.zeros(readings.shape[1])
-    for case in range(len(first)):
+    for case in range(0, len(first), step):
         row, time = readings[case], first[case]
         for column in range(len(savings)):
             savings[column] += time - row[column] if row[column] < time else 0

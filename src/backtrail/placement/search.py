@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints
 from ..progress import track
 
 _BATCHES_A_PASS = 5
-_FEWEST_SHORTLISTED = 96
+_FEWEST_SHORTLISTED = 64
 _SHORTLISTED_A_PLACE = 5
 
 
@@ -26,8 +26,8 @@ class Standing(Protocol):
     def only(self, columns: Ints) -> Self:
         """The same, with fewer monitors to choose from, numbered anew."""
 
-    def gains(self) -> Floats:
-        """What each monitor would add."""
+    def gains(self, step: int = 1) -> Floats:
+        """What each monitor would add, judged by one case in every `step`."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ class Panel:
         """See `Standing`."""
         return Panel([member.only(columns) for member in self.members])
 
-    def gains(self) -> Floats:
+    def gains(self, step: int = 1) -> Floats:
         """See `Standing`."""
-        return np.mean([member.gains() for member in self.members], axis=0)
+        return np.mean([member.gains(step) for member in self.members], axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def grow(goal: Standing, market: Market, chosen: Ints, *, pace: float) -> Ints:
     while len(offered := market.for_sale(chosen)):
         batch = int(pace * (market.owned + len(chosen))) + 1
         standing = goal.given(market.watched(chosen))
-        shortlist = _shortlist(standing, market, offered, batch)
+        shortlist = _shortlist(standing.gains(), market, offered, batch)
         if batch == 1:
             chosen = np.r_[chosen, shortlist[0]]
             continue
@@ -107,7 +107,7 @@ def swap(goal: Standing, market: Market, chosen: Ints, passes: int, generator: n
             kept = np.delete(chosen, places)
             standing = goal.given(market.watched(kept))
             others = np.setdiff1d(market.for_sale(kept), chosen)
-            shortlist = np.r_[chosen[places], _shortlist(standing, market, others, len(places))]
+            shortlist = np.r_[chosen[places], _shortlist(standing.gains(3), market, others, len(places))]
             held = np.arange(len(places))
             shop = Market(market.costs[shortlist], market.left(kept), owned=0)
             _refill(standing.only(shortlist), shop, held, np.arange(len(places)))
@@ -116,9 +116,9 @@ def swap(goal: Standing, market: Market, chosen: Ints, passes: int, generator: n
     return chosen
 
 
-def _shortlist(standing: Standing, market: Market, offered: Ints, places: int) -> Ints:
+def _shortlist(gains: Floats, market: Market, offered: Ints, places: int) -> Ints:
     """The offered columns with the most gain for their cost: enough to fill `places` from."""
-    returns = standing.gains()[offered] / market.costs[offered]
+    returns = gains[offered] / market.costs[offered]
     size = max(_FEWEST_SHORTLISTED, _SHORTLISTED_A_PLACE * places)
     return offered[np.argsort(-returns, kind="stable")[:size]]
 

@@ -30,7 +30,7 @@ def search(task: Task) -> Ints:
     market = _market(task, columns)
     rough, fine, pace = (_naming if task.goal == "source" else _noticing)(task, columns)
     chosen = grow(rough, market, _NONE, pace=pace)
-    chosen = swap(fine, market, chosen, round(2 * task.effort) + 1, task.generator(CHOOSING))
+    chosen = swap(fine, market, chosen, round(task.effort) + 1, task.generator(CHOOSING))
     watched = market.watched(grow(rough, market, chosen, pace=pace))  # Swaps may have freed some funds.
     final = replace(market, costs=market.costs[watched])
     return columns[watched[grow(rough.only(watched), final, _NONE, pace=pace)]]
