@@ -1,16 +1,17 @@
 """The simulator beside EoN, NDlib, CyNetDiff and SciPy.
 
-    python benchmarks/simulating.py [NODES ...] [--threads]
+    python benchmarks/simulating.py [NODES ...] [--only WORDS] [--threads]
 
 Networks are Barabasi-Albert with m = 3. Times are CPU time on one core, the best of several rounds in
 which the two sides take turns. Ours include the whole public call; a peer's leave out building its
-model. With --threads, wall time on one thread is compared with two, which needs an idle machine.
+model, which only its first round pays for. With --threads, wall time on one thread is compared with two, which needs an idle machine.
 """
 
 import argparse
 import os
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import EoN
@@ -58,11 +59,15 @@ def jobs(n):
 
         return lambda: [run() for _ in range(few)]
 
-    def cynetdiff(chance):
+    @cache
+    def cascade_model(chance):
         model, number = networkx_to_ic_model(graph, activation_prob=chance, rng=0)
         model.set_seeds([number[node] for node in sources])
+        return model
 
+    def cynetdiff(chance):
         def run():
+            model = cascade_model(chance)
             model.reset_model()
             model.advance_until_completion()
             return model.get_num_activated_nodes() / n
@@ -79,12 +84,9 @@ def jobs(n):
             lambda: bt.simulate(network, bt.Spread(law), runs=20 * few).times.mean(axis=1),
         )
 
-    yield Job(
-        "Markov SIR",
-        "EoN `fast_SIR`",
-        eon(EoN.fast_SIR, 0.5, 1.0),
-        sizes(20 * few, delay="exponential(2)", infectious="exponential(1)"),
-    )
+    markov, theirs = {"delay": "exponential(2)", "infectious": "exponential(1)"}, eon(EoN.fast_SIR, 0.5, 1.0)
+    yield Job("Markov SIR", "EoN `fast_SIR`", theirs, sizes(20 * few, **markov))
+    yield Job("Markov SIR, with times", "EoN `fast_SIR`", theirs, reached(20 * few, **markov))
     yield Job(
         "SIR, Weibull delays, fixed period",
         "EoN `fast_nonMarkov_SIR`",
@@ -99,21 +101,25 @@ def jobs(n):
     )
     for chance in (0.3, 0.1):
         theirs = cynetdiff(chance)
-        yield Job(f"Cascade sizes, p = {chance}", "CyNetDiff", theirs, sizes(256 * few, transmission=chance))
+        yield Job(f"Cascades, p = {chance}", "CyNetDiff", theirs, sizes(256 * few, transmission=chance))
         ours = reached(64 * few, delay=1, transmission=chance)
-        yield Job(f"Cascades with times, p = {chance}", "CyNetDiff", theirs, ours)
+        yield Job(f"Cascades, p = {chance}, with times", "CyNetDiff", theirs, ours)
     yield first_passage("exponential(1)", lambda count: random.exponential(1, count))
     yield first_passage("uniform(0.5, 1.5)", lambda count: random.uniform(0.5, 1.5, count))
 
 
 def ndlib_sir(graph, sources, **rates):
-    model, settings = epidemics.SIRModel(graph, seed=0), ModelConfig.Configuration()
-    for name, rate in rates.items():
-        settings.add_model_parameter(name, rate)
-    settings.add_model_initial_configuration("Infected", sources)
-    model.set_initial_status(settings)
+    @cache
+    def built():
+        model, settings = epidemics.SIRModel(graph, seed=0), ModelConfig.Configuration()
+        for name, rate in rates.items():
+            settings.add_model_parameter(name, rate)
+        settings.add_model_initial_configuration("Infected", sources)
+        model.set_initial_status(settings)
+        return model
 
     def run():
+        model = built()
         model.reset(sources)
         while (counts := model.iteration(node_status=False)["node_count"])[1]:
             pass
@@ -129,33 +135,35 @@ def timed(side, clock=time.process_time):
     return (clock() - began) / len(figures), figures
 
 
-def compare(sizes):
+def chosen(sizes, words):
+    return ((n, job) for n in sizes for job in jobs(n) if words in job.name)
+
+
+def compare(cases):
     os.environ["BACKTRAIL_THREADS"] = "1"
     print("| Job | Nodes | Peer | Peer, ms | backtrail, ms | Ratio | Peer's mean | Our mean |")
     print("|---|--:|---|--:|--:|--:|--:|--:|")
-    for n in sizes:
-        for job in jobs(n):
-            job.ours()  # Compiles.
-            rounds = [(*timed(job.theirs), *timed(job.ours)) for _ in range(ROUNDS)]
-            their_times, their_figures, our_times, our_figures = zip(*rounds, strict=True)
-            theirs, ours = 1e3 * min(their_times), 1e3 * min(our_times)
-            print(
-                f"| {job.name} | {n:,} | {job.peer} | {theirs:.4g} | {ours:.3g} | {theirs / ours:.1f} "
-                f"| {np.mean(their_figures):.3f} | {np.mean(our_figures):.3f} |",
-                flush=True,
-            )
+    for n, job in cases:
+        job.ours()  # Compiles.
+        rounds = [(*timed(job.theirs), *timed(job.ours)) for _ in range(ROUNDS)]
+        their_times, their_figures, our_times, our_figures = zip(*rounds, strict=True)
+        theirs, ours = 1e3 * min(their_times), 1e3 * min(our_times)
+        print(
+            f"| {job.name} | {n:,} | {job.peer} | {theirs:.4g} | {ours:.3g} | {theirs / ours:.1f} "
+            f"| {np.mean(their_figures):.3f} | {np.mean(our_figures):.3f} |",
+            flush=True,
+        )
 
 
-def compare_threads(sizes):
+def compare_threads(cases):
     print("| Job | Nodes | Two threads against one |\n|---|--:|--:|")
-    for n in sizes:
-        for job in jobs(n):
-            job.ours()
-            best = {}
-            for threads in "12" * 2 * ROUNDS:
-                os.environ["BACKTRAIL_THREADS"] = threads
-                best[threads] = min(best.get(threads, np.inf), timed(job.ours, time.perf_counter)[0])
-            print(f"| {job.name} | {n:,} | {best['1'] / best['2']:.2f} |", flush=True)
+    for n, job in cases:
+        job.ours()
+        best = {}
+        for threads in "12" * 2 * ROUNDS:
+            os.environ["BACKTRAIL_THREADS"] = threads
+            best[threads] = min(best.get(threads, np.inf), timed(job.ours, time.perf_counter)[0])
+        print(f"| {job.name} | {n:,} | {best['1'] / best['2']:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
@@ -163,6 +171,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("nodes", type=int, nargs="*", default=[10_000, 100_000])
+    parser.add_argument("--only", default="", help="only the jobs whose names hold these words")
     parser.add_argument("--threads", action="store_true")
     arguments = parser.parse_args()
-    (compare_threads if arguments.threads else compare)(arguments.nodes)
+    (compare_threads if arguments.threads else compare)(chosen(arguments.nodes, arguments.only))

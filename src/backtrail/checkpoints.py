@@ -11,9 +11,9 @@ import os
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import partial
-from inspect import isfunction
 from pathlib import Path
 from threading import Lock
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,14 @@ def _content(value: Any) -> Any:
             return _content(list(value.items()))
         case list() | tuple():
             return [_content(item) for item in value]
+        case set() | frozenset():
+            return sorted(map(repr, value))
+        case FunctionType():  # By its code, since a user may edit a scoring function and keep its name.
+            return _content([value.__qualname__, value.__code__, value.__defaults__, value.__kwdefaults__])
+        case CodeType():
+            return _content([value.co_code.hex(), value.co_names, value.co_consts])
+        case MethodType():
+            return _content([value.__func__, value.__self__])
         case partial():
             return _content([value.func, value.args, value.keywords])
     if hasattr(value, "__array__"):
@@ -99,8 +107,6 @@ def _content(value: Any) -> Any:
         if array.dtype == object:
             return _content(array.tolist())
         return [array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
-    if isfunction(value):
-        return [value.__module__, value.__qualname__]
     if is_dataclass(value):
         return [_content(getattr(value, field.name)) for field in fields(value)]
     if hasattr(value, "__dict__"):

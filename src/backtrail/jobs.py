@@ -1,6 +1,7 @@
 """Jobs of independent parts: on threads, on any executor, or on a Dask cluster; saved as they go."""
 
 import os
+import pkgutil
 import platform
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future, as_completed
@@ -12,6 +13,7 @@ from .checkpoints import Checkpoint, job_digest
 from .errors import InputError
 from .parallel import single_threaded, thread_map
 from .progress import track
+from .version import __version__
 
 S = TypeVar("S")
 P = TypeVar("P")
@@ -111,7 +113,8 @@ def _run(parcel: _Parcel, part: Any) -> Any:
         return parcel.work(parcel.shared, part)
 
 
-def _run_if_kept(job: str, parcel: _Parcel | None, part: Any) -> Any:
+def _run_if_kept(job: str, parcel: _Parcel | None, part: Any, left: int) -> Any:
+    """`left` differs each round, which stops an executor that remembers calls from repeating itself."""
     parcel = _kept.get(job, parcel)
     if parcel is None:
         return _Missing((platform.node(), os.getpid()))
@@ -134,9 +137,8 @@ def _on_any(executor: Executor, parcel: _Parcel, parts: Mapping[int, Any]) -> _F
         while waiting:
             futures.clear()
             for place, (number, part) in enumerate(waiting.items()):
-                futures[
-                    executor.submit(_run_if_kept, job, parcel if place < len(workers) else None, part)
-                ] = number
+                carried = parcel if place < len(workers) else None
+                futures[executor.submit(_run_if_kept, job, carried, part, len(waiting))] = number
             for future in as_completed(futures):
                 if isinstance(result := future.result(), _Missing):
                     workers.add(result.worker)
@@ -155,7 +157,9 @@ def _on_dask(address: str, parcel: _Parcel, parts: Mapping[int, Any]) -> _Finish
         import distributed
 
         sent = client.scatter(parcel, broadcast=True, hash=False)
-        futures = {client.submit(_run, sent, part, pure=False): number for number, part in parts.items()}
+        futures = dict(
+            zip(client.map(_run, [sent] * len(parts), list(parts.values()), pure=False), parts, strict=True)
+        )
         for future in distributed.as_completed(futures, loop=client.loop):
             yield futures[future], future.result()
 
@@ -174,8 +178,7 @@ def _connected(address: str) -> Iterator[Any]:
             "tcp://HOST:8786, and that the scheduler is running."
         ) from None
     with client:
-        if not client.nthreads():
-            raise InputError(f"The scheduler at {address} has no workers. Start one: dask worker {address}")
+        _check_workers(client, address)
         try:
             yield client
         except (CancelledError, KilledWorker) as error:
@@ -183,3 +186,12 @@ def _connected(address: str) -> Iterator[Any]:
                 f"The cluster at {address} lost the job: {error}\nWith --checkpoint (checkpoint=), "
                 "running it again goes on from the finished parts."
             ) from None
+
+
+def _check_workers(client: Any, address: str) -> None:
+    versions = client.run(pkgutil.resolve_name, "backtrail:__version__", on_error="return")
+    if not versions:
+        raise InputError(f"The scheduler at {address} has no workers. Start one: dask worker {address}")
+    for worker, version in versions.items():
+        if version != __version__:
+            raise InputError(f"The worker {worker} needs backtrail {__version__}, but answers: {version}")
