@@ -12,7 +12,7 @@ from ..query import Estimate, Query
 from ..unused import unused_notes
 
 MOST_WORK = 1e10
-"""The visits to an arc that a method may make at the default effort: a minute or two on one core."""
+"""The visits to an arc that a method may make at the default effort: a few minutes on one core."""
 
 _WORK_A_CALL = 2e7
 

@@ -7,10 +7,11 @@ up, as in Felsenstein's independent contrasts, at a cost linear in the tree.
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Floats, Ints
 from ...compiled import inlined, kernel
 from ...errors import check_count
 from ...network import Adjacency, Network
@@ -18,9 +19,18 @@ from ..query import Estimate, Query
 from .common import Arrivals, answer, check_work, ruled_out, score_in_parts, timed_arrivals
 from .delays import Delays, link_delays
 from .distances import distances_to
-from .trees import NO_INFORMERS, Tree, grow
+from .trees import NO_INFORMERS, OUTSIDE, Tree, grow
 
 _USUAL_CLIMB = 100
+
+
+class _Evidence(NamedTuple):
+    """Each monitor's time and its variance, and each node's informer as `grow` takes them."""
+
+    monitors: Ints
+    times: Floats
+    noise: Floats
+    informers: Ints
 
 
 def lptv(query: Query, *, rule_out_silent: bool = False) -> Estimate:
@@ -114,17 +124,13 @@ def _scorer(
     network: Network, arrivals: Arrivals, delays: Delays, informers: Ints
 ) -> Callable[[Ints], Floats]:
     """A function from candidates to their scores."""
-    arcs, lengths, watched = network.outgoing, delays.lengths, np.zeros(network.n_nodes, bool)
-    watched[arrivals.nodes] = True
-    readings = np.zeros((network.n_nodes, 2))
-    readings[arrivals.nodes, 0] = arrivals.times
-    readings[arrivals.nodes, 1] = delays.noise + arrivals.widths**2 / 12  # Uniform in its range.
+    outgoing, lengths = network.outgoing, delays.lengths
+    noise = delays.noise + arrivals.widths**2 / 12  # A time is uniform in its range.
+    evidence = _Evidence(arrivals.nodes, arrivals.times, noise, informers)
 
     def part(roots: Ints) -> Floats:
-        tree = Tree.room(arcs, lengths)
-        return _scores(
-            arcs, lengths, delays.means, delays.variances, informers, watched, readings, roots, tree
-        )
+        tree = Tree.room(outgoing, lengths)
+        return _scores(outgoing, lengths, delays.means, delays.variances, evidence, roots, tree)
 
     return lambda roots: score_in_parts(part, roots, _work_each(network, delays))
 
@@ -135,41 +141,48 @@ def _scores(
     lengths: Floats,
     means: Floats,
     variances: Floats,
-    informers: Ints,
-    watched: Bools,
-    readings: Floats,
+    evidence: _Evidence,
     roots: Ints,
     tree: Tree,
 ) -> Floats:
-    """`readings` holds a time and its variance for each `watched` node."""
-    count = 0
-    for flag in watched:
-        count += flag
-    scores, beliefs = np.full(len(roots), -np.inf), np.empty((len(watched), 2))
-    for i in range(len(roots)):
-        if len(informers) and informers[roots[i]] >= 0:
+    monitors, times, noise, informers = evidence
+    watched, beliefs = np.zeros(len(tree.above), np.bool_), np.full((len(tree.above), 2), np.inf)
+    for node in monitors:
+        watched[node] = True
+    scores = np.full(len(roots), -np.inf)
+    for i, root in enumerate(roots):
+        if len(informers) and informers[root] >= 0:
             continue
-        size, found = grow(outgoing, lengths, informers, watched, count, roots[i], tree), 0
-        for position in range(size):
-            node = tree.order[position]
-            found += watched[node]
-            beliefs[node, 0] = readings[node, 0]
-            beliefs[node, 1] = readings[node, 1] if watched[node] else np.inf
-        if found == count:
+        size = grow(outgoing, lengths, informers, watched, len(monitors), root, tree)
+        if _holds(tree, monitors):
+            for k, node in enumerate(monitors):
+                beliefs[node, 0], beliefs[node, 1] = times[k], noise[k]
             scores[i] = _fold(tree, size, means, variances, beliefs)
     return scores
 
 
 @inlined
+def _holds(tree: Tree, nodes: Ints) -> bool:
+    deepest = -1
+    for i in range(len(nodes)):
+        deepest = max(deepest, tree.above[nodes[i]])
+    return deepest != OUTSIDE
+
+
+@inlined
 def _fold(tree: Tree, size: int, means: Floats, variances: Floats, beliefs: Floats) -> float:
-    """Pass each node's estimated time and its variance to its parent, scoring each disagreement."""
+    """Pass each node's estimated time and its variance to its parent, scoring each disagreement.
+
+    A node of which nothing is known has an infinite variance. All nodes are left so.
+    """
     misfit, log_determinant, product = 0.0, 0.0, 1.0
     for position in range(size - 1, 0, -1):
-        node = tree.order[position]
+        node = np.uint32(tree.order[position])
         if beliefs[node, 1] == np.inf:
             continue
-        parent, arc = tree.parents[node], tree.arcs[node] if len(means) > 1 else 0
+        parent, arc = np.uint32(tree.order[tree.above[node]]), tree.arcs[node] if len(means) > 1 else 0
         time, variance = beliefs[node, 0] - means[arc], beliefs[node, 1] + variances[arc]
+        beliefs[node, 1] = np.inf
         if beliefs[parent, 1] == np.inf:
             beliefs[parent, 0], beliefs[parent, 1] = time, variance
             continue
@@ -181,4 +194,5 @@ def _fold(tree: Tree, size: int, means: Floats, variances: Floats, beliefs: Floa
         product *= total
         if not 1e-100 < product < 1e100:  # One logarithm for many factors.
             log_determinant, product = log_determinant + math.log(product), 1.0
+    beliefs[tree.order[0], 1] = np.inf
     return -(misfit + log_determinant + math.log(product)) / 2

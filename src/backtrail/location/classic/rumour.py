@@ -66,7 +66,7 @@ def _log_branches(tree: Tree, sizes: Ints) -> float:
     total, product = 0.0, 1.0
     for position in range(len(sizes) - 1, 0, -1):
         node = tree.order[position]
-        sizes[tree.parents[node]] += sizes[node]
+        sizes[tree.order[tree.above[node]]] += sizes[node]
         product *= sizes[node]
         if product > 1e200:  # One logarithm for many factors.
             total, product = total + math.log(product), 1.0
@@ -79,5 +79,5 @@ def _move_root(tree: Tree, sizes: Ints, first: float) -> Floats:
     scores = np.full(n, first)
     for position in range(1, n):
         node = tree.order[position]
-        scores[node] = scores[tree.parents[node]] + math.log(sizes[node] / (n - sizes[node]))
+        scores[node] = scores[tree.order[tree.above[node]]] + math.log(sizes[node] / (n - sizes[node]))
     return scores
