@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .evaluation import Case as Case
     from .evaluation import Evaluation as Evaluation
     from .evaluation import evaluate as evaluate
+    from .evaluation import read_cases as read_cases
     from .evaluation import simulate_cases as simulate_cases
     from .formats import read_network as read_network
     from .formats import read_outbreaks as read_outbreaks
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
     from .location import Located as Located
     from .location import locate as locate
     from .location import locate_many as locate_many
+    from .location.neural import Model as Model
+    from .location.neural import load_model as load_model
+    from .location.neural import train as train
     from .network import Network as Network
     from .placement import Checks as Checks
     from .placement import Placement as Placement
@@ -43,12 +47,16 @@ _HOMES = {
     "simulate": "simulation",
     "Located": "location",
     "locate": "location",
+    "Model": "location.neural",
+    "load_model": "location.neural",
+    "train": "location.neural",
     "Plan": "containment",
     "contain": "containment",
     "Case": "evaluation",
     "Evaluation": "evaluation",
     "evaluate": "evaluation",
     "simulate_cases": "evaluation",
+    "read_cases": "evaluation",
     "Batch": "location",
     "locate_many": "location",
     "Placement": "placement",

@@ -51,7 +51,7 @@ def test_arrivals_without_a_time_are_owned_up_to(method):
 
 @pytest.mark.parametrize("method", sorted({*TIMED} - {"effective-distance"}))
 def test_a_snapshot_is_sent_to_methods_that_read_one(method):
-    with pytest.raises(bt.InputError, match="needs arrival times.*lpsi"):
+    with pytest.raises(bt.InputError, match=r"needs arrival times.*lpsi"):
         bt.locate(LINE, {"a": True, "b": False}, method=method)
 
 
@@ -160,7 +160,10 @@ def test_two_outbreaks_that_touch(method):
     given, spread = diamonds((7, 12), (16, 12)), bt.Spread(delay="geometric(1.01)")
     assert len(bt.locate(*given, method=method).sources) == 1
     assert len(set(bt.locate(*given, method=method, sources=5).sources)) == 5
-    assert sorted(bt.locate(*given, spread=spread, method=method, sources="auto").sources) == [(7, 12), (16, 12)]
+    assert sorted(bt.locate(*given, spread=spread, method=method, sources="auto").sources) == [
+        (7, 12),
+        (16, 12),
+    ]
 
 
 @pytest.mark.parametrize(("method", "instead"), [("lptv", "trbs"), ("rumour-centrality", "lpsi")])

@@ -19,6 +19,8 @@ COMMANDS = {
     "locate": "Say where a spread began.",
     "place": "Choose where to watch, or which node to check next.",
     "simulate": "Simulate outbreaks, and what monitors would read.",
+    "train": "Train a neural locator for one network.",
+    "evaluate": "Compare locating methods on the same cases.",
     "info": "Describe a network file, as it was read.",
 }
 

@@ -4,5 +4,6 @@ from .cases import Case
 from .evaluated import CaseTable, Evaluation
 from .evaluating import evaluate
 from .scenario import simulate_cases
+from .supplied import read_cases
 
-__all__ = ["Case", "CaseTable", "Evaluation", "evaluate", "simulate_cases"]
+__all__ = ["Case", "CaseTable", "Evaluation", "evaluate", "read_cases", "simulate_cases"]

@@ -82,7 +82,9 @@ class Evaluation(Result):
     def to_frame(self) -> "pl.DataFrame":
         """The tidy table: ``method, cutoff, measure, value, low, high, cases``."""
         rows = [
-            (*group, name, *average) for group, each in self._averages.items() for name, average in each.items()
+            (*group, name, *average)
+            for group, each in self._averages.items()
+            for name, average in each.items()
         ]
         return _frame(rows, {**_GROUP, "measure": str, "value": float, **_INTERVAL})
 
@@ -113,7 +115,7 @@ class Evaluation(Result):
         Guesses with no path to the source have empty ``hops``.
         """
         farthest = max(len(row["hop_shares"]) for row in self.rows)
-        table = []
+        table: list[Sequence[Any]] = []
         for group, rows in self._groups.items():
             shares = np.zeros((len(rows), farthest))
             for case, row in enumerate(rows):

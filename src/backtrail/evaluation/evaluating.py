@@ -137,7 +137,8 @@ def evaluate(
 
 def _stated(spread: Spread) -> Spread:
     """A simulated spread with its delay spelt out, since `locate` infers a delay that is left out."""
-    return Spread(**vars(spread) | {"delay": spread.delay_law})
+    parts: dict[str, Any] = {**vars(spread), "delay": spread.delay_law}
+    return Spread(**parts)
 
 
 def _entrants(methods: Any) -> dict[str, dict[str, Any]]:

@@ -198,7 +198,7 @@ class Scenario(Sequence[Case]):
 
 def _cutoffs(cutoff: Any) -> list[float | None]:
     given = list(cutoff) if isinstance(cutoff, Iterable) and not isinstance(cutoff, str) else [cutoff]
-    if not given or not all(time is None or (isinstance(time, Real) and time > 0) for time in given):
+    if not given or not all(time is None or (isinstance(time, Real) and float(time) > 0) for time in given):
         raise InputError(f"cutoff must be a positive time, or a list of them, not {cutoff!r}.")
     return list(dict.fromkeys(None if time in (None, math.inf) else float(time) for time in given))
 

@@ -56,7 +56,8 @@ def jordan(
     """
     check_choice("within", within, ("network", "reached"))
     network, reached, lengths = query.network, reached_nodes(query), relative_delays(query).lengths
-    candidates, incoming, targets = np.arange(network.n_nodes), network.incoming, reached
+    candidates: Ints = np.arange(network.n_nodes)
+    incoming, targets = network.incoming, reached
     if within == "reached":
         candidates, incoming = reached, induced(incoming, reached)
         targets = np.arange(len(reached), dtype=np.int32)
@@ -74,14 +75,14 @@ def effective_distance(query: Query, *, rule_out_silent: bool = False) -> Estima
 
     Brockmann and Helbing, Science 342, 1337 (2013).
     """
-    lengths, notes = effective_lengths(query.network), ()
+    lengths = effective_lengths(query.network)
     if query.observed.timed.any():
         arrivals = timed_arrivals(query)
         found = _measure(query, arrivals.nodes, lengths, arrivals.times)
         scores, notes = found.correlation(arrivals.times), arrivals.notes
     else:
         found = _measure(query, reached_nodes(query), lengths)
-        scores = -np.sqrt(found.mean**2 + found.variance)
+        scores, notes = -np.sqrt(found.mean**2 + found.variance), ()
     return answer(query, np.where(found.complete, scores, -np.inf), notes, silent=rule_out_silent)
 
 

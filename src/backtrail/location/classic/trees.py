@@ -65,7 +65,7 @@ def grow(
 
 
 @inlined
-def _may_enter(informers: Ints, node: int, parent: int) -> bool:
+def _may_enter(informers: Ints, node: int | np.uint32, parent: int | np.uint32) -> bool:
     return len(informers) == 0 or informers[node] < 0 or informers[node] == parent
 
 

@@ -1,0 +1,158 @@
+"""The classic methods: speed against peers, time at a million nodes, and accuracy on frozen cases.
+
+Usage: python benchmarks/classic.py [peers | million | frozen [DATA]]
+
+Times are CPU time, so set BACKTRAIL_THREADS=1 and OMP_NUM_THREADS=1.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
+
+import backtrail as bt
+from backtrail.location import METHODS
+
+SPREAD = bt.Spread(delay="normal(1, 0.5)")
+CAP = 15
+CLASSIC = [name for name, method in METHODS.items() if method.home.startswith("classic.")]
+
+
+def timed(function, repeats=1):
+    """The least CPU time of some calls, and the last answer."""
+    seconds = []
+    for _ in range(repeats):
+        began = time.process_time()
+        answer = function()
+        seconds.append(time.process_time() - began)
+    return min(seconds), answer
+
+
+def capped(function):
+    """As `timed`, but the answer is None if the call was stopped after CAP seconds."""
+
+    def stop(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, CAP)
+    try:
+        return timed(function)
+    except TimeoutError:
+        return CAP, None
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def textbook_lptv(matrix, monitors, times, mean, sd):
+    """For each candidate: SciPy's search, the paths' shared links by one product, and a Cholesky factor."""
+    from scipy.linalg import solve_triangular
+
+    n, columns = matrix.shape[0], np.arange(len(monitors))
+    scores = np.empty(n)
+    for root in range(n):
+        _, parents = breadth_first_order(matrix, root)
+        parents[root] = root
+        on_path, nodes = np.zeros((n, len(monitors))), monitors
+        while (nodes != root).any():
+            on_path[nodes, columns] = nodes != root
+            nodes = parents[nodes]
+        on_path = on_path[on_path.any(axis=1)]
+        signs = on_path[:, 1:] - on_path[:, :1]
+        factor = np.linalg.cholesky(sd**2 * signs.T @ signs)
+        misfit = solve_triangular(factor, times[1:] - times[0] - mean * signs.sum(axis=0), lower=True)
+        scores[root] = -misfit @ misfit / 2 - np.log(factor.diagonal()).sum()
+    return scores
+
+
+def lptv_rows():
+    for name, graph, share in [
+        ("BA, 500 nodes", nx.barabasi_albert_graph(500, 3, seed=0), 0.3),
+        ("WS, 1,000 nodes", nx.watts_strogatz_graph(1000, 4, 0.2, seed=0), 0.3),
+        ("WS, 1,000 nodes", nx.watts_strogatz_graph(1000, 4, 0.2, seed=0), 0.05),
+    ]:
+        network = bt.Network.from_networkx(graph)
+        readings = bt.simulate_cases(network, SPREAD, monitors=share)[0].readings
+        seen, law = readings.on(network), SPREAD.delay
+        ours, found = timed(partial(bt.locate, network, readings, spread=SPREAD, method="lptv"), 5)
+        textbook = partial(textbook_lptv, network.matrix(), seen.nodes, seen.times, law.mean, law.sd)
+        theirs, scores = timed(textbook, 2)
+        np.testing.assert_allclose(found.estimate.scores, scores, rtol=1e-8, atol=1e-8)
+        yield "lptv", f"{name}, {len(seen.nodes)} monitors", "textbook NumPy", ours, theirs, True
+
+
+def earliest_reached(network, count):
+    """The labels of the first nodes that one outbreak reaches."""
+    arrivals = bt.simulate(network, SPREAD).arrivals()
+    return set(sorted(arrivals, key=arrivals.get)[:count])
+
+
+def snapshot_rows():
+    from cosasi import single_source
+
+    graph = nx.barabasi_albert_graph(10_000, 3, seed=0)
+    network = bt.Network.from_networkx(graph)
+    for method, options, count, peer in [
+        ("jordan", {"within": "reached"}, 2000, single_source.jordan_centrality),
+        ("netsleuth", {}, 2000, single_source.netsleuth),
+        # With a few hundred reached nodes, cosasi's factorials overflow.
+        ("rumour-centrality", {}, 150, partial(single_source.rumor_centrality, only_roots=True)),
+    ]:
+        reached = earliest_reached(network, count)
+        readings = bt.Readings({node: node in reached for node in graph})
+        ours, _ = timed(partial(bt.locate, network, readings, method=method, **options), 5)
+        theirs, answer = capped(partial(peer, graph.subgraph(reached).copy(), graph))
+        yield method, f"BA, 10,000 nodes, {count:,} reached", "cosasi", ours, theirs, answer is not None
+
+
+def peers():
+    print("| Method | Case | Peer | Ours (ms) | Peer (ms) | Ratio |\n|---|---|---|--:|--:|--:|")
+    for rows in (lptv_rows, snapshot_rows):
+        for method, case, peer, ours, theirs, finished in rows():
+            over = "" if finished else "over "
+            figures = f"{1e3 * ours:.1f} | {over}{1e3 * theirs:,.0f} | {over}{theirs / ours:,.0f}"
+            print(f"| `{method}` | {case} | {peer} | {figures} |", flush=True)
+
+
+def million():
+    n, random = 1_000_000, np.random.default_rng(0)
+    tails = np.r_[np.arange(n), random.integers(n, size=2 * n)]  # A ring, and random links.
+    heads = np.r_[np.roll(np.arange(n), 1), random.integers(n, size=2 * n)]
+    network = bt.Network.from_arrays(range(n), tails, heads)
+    timed_readings = bt.simulate_cases(network, SPREAD, monitors=1e-4)[0].readings
+    snapshot = bt.Readings(dict.fromkeys(earliest_reached(network, 2000), True))
+    small = bt.Network.from_links([(0, 1), (1, 2), (2, 0)])
+    print("| Method | Readings | Seconds |\n|---|---|--:|")
+    for method in CLASSIC:
+        readings = snapshot if METHODS[method].reads == "snapshot" else timed_readings
+        bt.locate(small, {0: 1, 1: 2, 2: 2}, method=method)  # Compiling is not timed.
+        try:
+            outcome = f"{timed(partial(bt.locate, network, readings, spread=SPREAD, method=method))[0]:.2g}"
+        except bt.InputError:
+            outcome = "refuses"
+        kind = "reached nodes" if readings is snapshot else "monitors"
+        print(f"| `{method}` | {len(readings):,} {kind} | {outcome} |", flush=True)
+
+
+def frozen(data=None):
+    methods = [name for name in CLASSIC if METHODS[name].reads == "times" or name == "jordan"]
+    print(f"| Cases | {' | '.join(f'`{name}`' for name in methods)} |\n|---|{'--:|' * len(methods)}")
+    for folder in sorted(Path(data or os.environ["BACKTRAIL_DATA"], "cases").iterdir()):
+        spread = bt.Spread(delay=json.loads((folder / "about.json").read_text())["delay"])
+        cases = bt.read_cases(folder / "readings.csv.gz", folder / "truth.csv")
+        result = bt.evaluate(bt.read_network(folder / "network.csv"), methods, spread=spread, cases=cases)
+        print(
+            f"| {folder.name} | {' | '.join(f'{result.value(name):.3f}' for name in methods)} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    study, *arguments = sys.argv[1:] or ["peers"]
+    {"peers": peers, "million": million, "frozen": frozen}[study](*arguments)
