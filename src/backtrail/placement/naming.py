@@ -23,7 +23,7 @@ TRUST = _F(0.6)
 POWER = _F(0.2)
 """A case is worth this power of the true source's probability. At 1 only first place would count."""
 
-SCREENED = 32
+SCREENED = 24
 """How many of a case's readings, from the earliest, are weighed for every node."""
 
 _SLOTS = 16

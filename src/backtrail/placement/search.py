@@ -11,7 +11,7 @@ from ..progress import track
 
 _BATCHES_A_PASS = 5
 _FEWEST_SHORTLISTED = 64
-_SHORTLISTED_A_PLACE = 5
+_SHORTLISTED_A_PLACE = 4
 
 
 class Standing(Protocol):

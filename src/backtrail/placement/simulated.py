@@ -19,7 +19,7 @@ MOST_NODES = 200_000
 _CELLS, _MOST_CELLS = 4e7, 8e7  # Of nodes x candidates x spreads: the usual, and what 1 GB holds.
 _CASE_CELLS = 4e7  # Of cases x candidates.
 _SEARCH_STEPS = 3e10  # Of arcs x lanes x candidates.
-_SCREENING_STEPS = 1e10  # Of cases x nodes x readings.
+_SCREENING_STEPS = 6e9  # Of cases x nodes x readings.
 _FEWEST_CANDIDATES = 128
 _NONE = np.empty(0, np.int64)
 
