@@ -34,4 +34,6 @@ METHODS = {
     "rumour-centrality": Method("classic.rumour:rumour_centrality", reads="snapshot"),
     "lpsi": Method("classic.lpsi:lpsi", reads="snapshot"),
     "netsleuth": Method("classic.netsleuth:netsleuth", reads="snapshot"),
+    "gcn-msl": Method("neural.extra:gcn_msl"),
+    "nn-dccf": Method("neural.extra:nn_dccf"),
 }

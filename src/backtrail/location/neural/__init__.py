@@ -1,1 +1,9 @@
-"""Locators that are trained for one network. PyTorch is imported only when one is trained or loaded."""
+"""Locators that are trained for one network.
+
+Only the modules in `nets` import PyTorch, and only when a model is trained or loaded.
+"""
+
+from .model import Model, load_model
+from .training import train
+
+__all__ = ["Model", "load_model", "train"]

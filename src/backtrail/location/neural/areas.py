@@ -65,3 +65,13 @@ def areas_of_monitors(network: Network, monitors: Ints) -> list[Ints]:
 def observers(areas: list[Ints]) -> Ints:
     """The nodes that lie in any of `areas`, in rising order."""
     return np.unique(np.concatenate(areas))
+
+
+def areas_of_size(network: Network, count: int) -> list[Ints]:
+    """Areas with `count` observers in all: the hubs' areas from the top down, the last of them cut short."""
+    chosen: dict[int, None] = {}
+    for area in areas_by_degree(network):
+        chosen |= dict.fromkeys(area.tolist())
+        if len(chosen) >= count:
+            break
+    return areas_of_monitors(network, np.array(list(chosen)[:count]))
