@@ -4,7 +4,8 @@
 
 Networks are Barabasi-Albert with m = 3. Times are CPU time on one core, the best of several rounds in
 which the two sides take turns. Ours include the whole public call; a peer's leave out building its
-model, which only its first round pays for. With --threads, wall time on one thread is compared with two, which needs an idle machine.
+model, which only its first round pays for. With --threads, wall time on one thread is compared with
+two, which needs an idle machine.
 """
 
 import argparse

@@ -173,6 +173,14 @@ def test_sizes_need_no_memory_for_runs_times_nodes():
         _ = runs.times
 
 
+@pytest.mark.parametrize("name", ["disconnected", "directed"])
+def test_a_certain_spread_reaches_all_that_its_sources_lead_to(name):
+    graph = twins.GRAPHS[name]
+    runs = bt.simulate(graph, runs=100, sources=3)
+    expected = [len(nx.multi_source_dijkstra_path(graph, runs.sources(run))) for run in range(100)]
+    assert runs.sizes.tolist() == expected
+
+
 def test_a_network_without_links():
     for spread in SPREADS:
         runs = bt.simulate(nx.empty_graph(1), spread, runs=2)

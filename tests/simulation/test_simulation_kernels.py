@@ -77,8 +77,7 @@ def test_each_cascade_reaches_what_its_live_arcs_lead_to(graph, chance):
     dynamics, room = bt.Spread(transmission=chance).on(network), new_cascades(network.outgoing)
     for key in streams.stream_seeds(0, 2):
         sources = np.random.default_rng(key).integers(network.n_nodes, size=(64, 1), dtype=np.int32)
-        sizes = np.zeros(64, np.int64)
-        count_cascades(network.outgoing, dynamics, sources, key, room, sizes)
+        sizes = count_cascades(network.outgoing, dynamics, sources, key, room)
         for lane in (0, 31, 63):
             delays = [1.0 if word >> lane & 1 else math.inf for word in room.live.lanes.tolist()]
             assert sizes[lane] == np.isfinite(twins.earliest_arrivals(network, delays, sources[lane])).sum()

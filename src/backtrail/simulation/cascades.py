@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..arrays import Ints
 from ..compiled import inlined, kernel, subroutine
 from ..network import Adjacency
+from ..parallel import stop_if_abandoned
 from ..spread import Dynamics
 from .draws import arc_chance
 from .streams import scramble
@@ -20,6 +21,7 @@ from .streams import scramble
 LANES = 64
 
 _CONTACTS = 256
+_ARCS_A_CALL = 20_000_000
 _BLOCK = np.uint64(32)
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -107,29 +109,46 @@ def draw_live(dynamics: Dynamics, key: np.uint64, first: int, stop: int, live: L
             _draw_block(dynamics, key, block * _BLOCK, live)
 
 
-@kernel
 def count_cascades(
-    outgoing: Adjacency, dynamics: Dynamics, sources: Ints, key: np.uint64, room: Cascades, sizes: Ints
-) -> None:
-    """Add to ``sizes[lane]`` the size of the cascade from ``sources[lane]``, for up to 64 lanes."""
-    reached, fresh, live, touched, queue, heads, carried = room
-    wrap = np.uint64(len(queue) - 1)
-    front = back = _NONE
-    for lane in range(len(sizes)):
-        for node in sources[lane]:
-            queue[back] = node
-            back += np.uint64(fresh[node] == _NONE)
-            fresh[node] |= _ONE << np.uint64(lane)
-            reached[node] = fresh[node]
-    count = 0
+    outgoing: Adjacency, dynamics: Dynamics, sources: Ints, key: np.uint64, room: Cascades
+) -> Ints:
+    """The size of the cascade from each row of `sources`, of which there are at most 64."""
+    front, back, count = 0, _start(sources, room), 0
     while front != back:
+        front, back, count = _pass_on(outgoing, dynamics, key, room, front, back, count)
+        stop_if_abandoned()
+    return _tally(room, count)[: len(sources)]
+
+
+@kernel
+def _start(sources: Ints, room: Cascades) -> int:
+    """Queue the sources, and return their number."""
+    back = 0
+    for lane in range(len(sources)):
+        for node in sources[lane]:
+            room.queue[back] = node
+            back += room.fresh[node] == _NONE
+            room.fresh[node] |= _ONE << np.uint64(lane)
+            room.reached[node] = room.fresh[node]
+    return back
+
+
+@kernel
+def _pass_on(
+    outgoing: Adjacency, dynamics: Dynamics, key: np.uint64, room: Cascades, front: int, back: int, count: int
+) -> tuple[int, int, int]:
+    """Work through the queue for a short while. Return its new ends, and the count of touched nodes."""
+    reached, fresh, live, touched, queue, heads, carried = room
+    wrap, work = len(queue) - 1, 0
+    while front != back and work < _ARCS_A_CALL:
         # Contacts are listed first and then made, all without branches, which no predictor could guess.
         listed = _NONE
         while front != back and listed < _CONTACTS:
-            node = queue[front & wrap]
-            front += _ONE
+            node = queue[np.uint32(front & wrap)]
+            front += 1
             lanes, fresh[node] = fresh[node], _NONE
             first, stop = np.uint32(outgoing.indptr[node]), np.uint32(outgoing.indptr[node + 1])
+            work += np.int64(stop - first)
             if lanes == reached[node]:  # The first visit.
                 draw_live(dynamics, key, first, stop, live)
                 touched[count] = node
@@ -141,11 +160,19 @@ def count_cascades(
         for place in range(listed):
             head = heads[place]
             new = carried[place] & ~reached[head]
-            queue[back & wrap] = head
-            back += np.uint64((new != _NONE) & (fresh[head] == _NONE))
+            queue[np.uint32(back & wrap)] = head
+            back += (new != _NONE) & (fresh[head] == _NONE)
             reached[head] |= new
             fresh[head] |= new
-    for node in touched[:count]:
-        lanes, reached[node] = reached[node], _NONE
-        for lane in range(len(sizes)):
+    return front, back, count
+
+
+@kernel
+def _tally(room: Cascades, count: int) -> Ints:
+    """Count the reached nodes of each lane, and clear them."""
+    sizes = np.zeros(LANES, np.int64)
+    for node in room.touched[:count]:
+        lanes, room.reached[node] = room.reached[node], _NONE
+        for lane in range(LANES):
             sizes[lane] += np.int64((lanes >> np.uint64(lane)) & _ONE)
+    return sizes

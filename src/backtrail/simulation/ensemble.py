@@ -2,21 +2,34 @@
 
 import math
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiled import kernel
-from ..network import Adjacency
+from ..network import Adjacency, Network
 from ..parallel import spans, stop_if_abandoned
 from ..spread import Dynamics
 from .cascades import LANES, count_cascades, new_cascades
 from .rounds import NO_LANE, Arrivals, Chance, find_arrivals, new_arrivals
-from .streams import Stream
+from .streams import Stream, stream_seeds
 
 _ARCS_A_CALL = 10_000_000  # A few tenths of a second, so that Ctrl-C is heard.
 _ARCS_A_PART = 200_000, 200_000_000
 _PARTS = 16
+_FEW_RUNS = 4  # These cost less than finding the components.
+
+
+class Purpose(IntEnum):
+    """The independent uses of one seed."""
+
+    RUNS = 1
+    ARCS = 2
+    SOURCES = 3
+    MONITORS = 4
+    LAGS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +44,8 @@ class Ensemble:
         One for each run.
     keys
         If the runs are cascades, one for every 64 of them, which decides their live arcs. Else empty.
+    components
+        If every run fills the components of its sources, the component of each node. Else empty.
     """
 
     outgoing: Adjacency
@@ -39,6 +54,26 @@ class Ensemble:
     horizon: float
     seeds: Stream
     keys: Stream
+    components: Ints
+
+    @classmethod
+    def of(
+        cls, network: Network, dynamics: Dynamics, sources: Ints, horizon: float, runs: int, seed: int
+    ) -> Self:
+        """The runs of `seed`, with whichever short cut to their sizes the spread allows."""
+        by_coins = (  # The reached nodes depend only on one independent coin for each arc.
+            horizon == math.inf
+            and len(dynamics.infectious) == 0
+            and not dynamics.repeated
+            and np.isfinite(dynamics.stretch).all()
+        )
+        keys, components = np.empty(0, np.uint64), np.empty(0, np.int32)
+        if by_coins and dynamics.transmission == 1 and len(dynamics.chance) == 0 and not network.directed:
+            components = _components(network) if runs > _FEW_RUNS else components
+        elif by_coins:
+            keys = stream_seeds(seed, math.ceil(runs / LANES), Purpose.ARCS) | np.uint64(1)
+        seeds = stream_seeds(seed, runs, Purpose.RUNS)
+        return cls(network.outgoing, dynamics, sources, horizon, seeds, keys, components)
 
     def sources_of(self, runs: Ints) -> Ints:
         """A row of sources for each of the numbered runs."""
@@ -53,19 +88,24 @@ class Ensemble:
 
     def size_parts(self) -> list[tuple[int, int]]:
         """The spans that `sizes` takes."""
+        if len(self.components):
+            return [(0, len(self.seeds))]
         return self.parts(LANES if len(self.keys) else 1)
 
     def sizes(self, span: tuple[int, int]) -> Ints:
         """How many nodes each run in the span reaches."""
         first, stop = span
+        if len(self.components):
+            filled = np.sort(self.components[self.sources])
+            totals = (np.bincount(self.components)[filled] * (np.diff(filled, prepend=-1) > 0)).sum(axis=1)
+            return totals[np.arange(first, stop) % len(totals)]
         if len(self.keys) == 0:
             return self.play(span, new_arrivals(self.outgoing), timed=self.horizon < math.inf)
-        sizes, room = np.zeros(stop - first, np.int64), new_cascades(self.outgoing)
-        for low, high in spans(stop - first, LANES):
-            sources, key = self.sources_of(first + np.arange(low, high)), self.keys[(first + low) // LANES]
-            count_cascades(self.outgoing, self.dynamics, sources, key, room, sizes[low:high])
-            stop_if_abandoned()
-        return sizes
+        sizes, room = [], new_cascades(self.outgoing)
+        for low in range(first, stop, LANES):
+            sources = self.sources_of(np.arange(low, min(low + LANES, stop)))
+            sizes.append(count_cascades(self.outgoing, self.dynamics, sources, self.keys[low // LANES], room))
+        return np.concatenate(sizes)
 
     def play(
         self,
@@ -91,9 +131,10 @@ class Ensemble:
         return sizes
 
 
-def are_cascades(dynamics: Dynamics, horizon: float) -> bool:
-    """Whether the reached nodes depend only on one independent coin for each arc."""
-    return horizon == math.inf and len(dynamics.infectious) == 0 and not dynamics.repeated
+def _components(network: Network) -> Ints:
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(network.matrix(), connection="strong")[1]
 
 
 @kernel
@@ -117,7 +158,7 @@ def _play(
     row, work = 0, 0.0
     while row < len(sizes) and work < _ARCS_A_CALL:
         run = first + row
-        if len(keys) and (dynamics.transmission < 1 or len(dynamics.chance)):
+        if len(keys):
             key, lane = keys[run // LANES], np.uint64(1) << np.uint64(run % LANES)
         chance = Chance(seeds[run], key, lane)
         sizes[row] = find_arrivals(

@@ -22,6 +22,7 @@ from .streams import Stream, uniform
 NO_LANE = np.uint64(0)
 
 _SAMPLES = 6  # The least of so many pending times lets about a seventh of them through.
+_TOGETHER = 128  # So few nodes that their neighbours stay in the cache from one loop to the next.
 _APART = np.uint64(0xD1B54A32D192ED03)
 
 
@@ -36,13 +37,12 @@ class Arrivals(NamedTuple):
     parents: Ints
     reached: NDArray[np.uint32]
     size: Ints
-    periods: Floats
     is_pending: Bools
     pending: NDArray[np.uint32]
     due: NDArray[np.uint32]
     arcs: NDArray[np.uint32]
     tails: NDArray[np.uint32]
-    offers: Floats
+    offers: Floats  # For each listed contact, first its tail's period, and then its arrival.
     live: LiveArcs
     stream: Stream
 
@@ -64,7 +64,6 @@ def new_arrivals(outgoing: Adjacency) -> Arrivals:
         parents=np.empty(n, np.int32),
         reached=np.empty(n + 1, np.uint32),
         size=np.zeros(1, np.int64),
-        periods=np.empty(n),
         is_pending=np.zeros(n, np.bool_),
         pending=np.empty(n + 1, np.uint32),
         due=np.empty(n, np.uint32),
@@ -97,9 +96,11 @@ def find_arrivals(
         room.times[node], room.parents[node], room.reached[place], room.pending[place] = 0.0, -1, node, node
     while waiting:
         due, waiting = _take_due(room, waiting)
-        contacts = _list_contacts(outgoing, dynamics, chance, due, room)
-        _draw_offers(dynamics, horizon, chance, timed, contacts, room)
-        size, waiting = _accept_offers(outgoing, contacts, size, waiting, room)
+        for first in range(0, np.int64(due), _TOGETHER):
+            tails = room.due[first : min(first + _TOGETHER, np.int64(due))]
+            contacts = _list_contacts(outgoing, dynamics, chance, tails, room)
+            _draw_offers(dynamics, horizon, chance, timed, contacts, room)
+            size, waiting = _accept_offers(outgoing, contacts, size, waiting, room)
     room.size[0] = size
     return room.size[0]
 
@@ -120,15 +121,14 @@ def _take_due(room: Arrivals, waiting: np.uint64) -> tuple[np.uint64, np.uint64]
 
 @inlined
 def _list_contacts(
-    outgoing: Adjacency, dynamics: Dynamics, chance: Chance, due: np.uint64, room: Arrivals
+    outgoing: Adjacency, dynamics: Dynamics, chance: Chance, tails: NDArray[np.uint32], room: Arrivals
 ) -> np.uint64:
-    """List the arcs from due nodes that could bring an arrival forward. Return their number."""
+    """List the arcs from `tails` that could bring an arrival forward. Return their number."""
     count = np.uint64(0)
-    for place in range(due):
-        tail = room.due[place]
+    for tail in tails:
         now, room.is_pending[tail] = room.times[tail], False
         room.stream[0] = chance.seed + ~np.uint64(tail) * _APART
-        room.periods[tail] = draw_period(dynamics, room.stream)
+        period = draw_period(dynamics, room.stream)
         first, stop = np.uint32(outgoing.indptr[tail]), np.uint32(outgoing.indptr[tail + 1])
         if chance.lane:
             draw_live(dynamics, chance.key, first, stop, room.live)
@@ -136,7 +136,7 @@ def _list_contacts(
             useful = room.times[np.uint32(outgoing.nodes[arc])] > now
             if chance.lane:
                 useful &= (room.live.lanes[arc] & chance.lane) != NO_LANE
-            room.arcs[count], room.tails[count] = arc, tail
+            room.arcs[count], room.tails[count], room.offers[count] = arc, tail, period
             count += np.uint64(useful)
     return count
 
@@ -149,7 +149,7 @@ def _draw_offers(
     for place in range(contacts):
         arc, tail = room.arcs[place], room.tails[place]
         now = room.times[tail]
-        period = min(room.periods[tail], horizon - now)
+        period = min(room.offers[place], horizon - now)
         room.stream[0] = chance.seed + np.uint64(arc) * _APART
         if chance.lane:
             delay = attempt_time(dynamics, arc, uniform(room.stream))

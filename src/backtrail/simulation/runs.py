@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,23 +18,13 @@ from ..progress import track
 from ..readings import Readings
 from ..result import Provenance, Result, label_column
 from ..spread import Spread
-from .ensemble import Ensemble
+from .ensemble import Ensemble, Purpose
 from .rounds import new_arrivals
 
 if TYPE_CHECKING:
     import polars as pl
 
 _MOST_CELLS = 500_000_000
-
-
-class Purpose(IntEnum):
-    """The independent uses of one seed."""
-
-    RUNS = 1
-    ARCS = 2
-    SOURCES = 3
-    MONITORS = 4
-    LAGS = 5
 
 
 class History(NamedTuple):

@@ -14,10 +14,8 @@ from ..jobs import Where, Workers, run_parts
 from ..network import Network
 from ..result import Provenance
 from ..spread import Spread, check_spread
-from .cascades import LANES
-from .ensemble import Ensemble, are_cascades
-from .runs import Purpose, Runs
-from .streams import stream_seeds
+from .ensemble import Ensemble, Purpose
+from .runs import Runs
 
 MOST_RUNS = 100_000_000
 
@@ -81,10 +79,8 @@ def simulate(
     if source is not None and sources is not None:
         raise InputError("Give source, which names nodes, or sources, which counts random ones; not both.")
     starts = _drawn(network, sources, runs, seed) if source is None else _named(network, source)
-    dynamics, end = spread.on(network), math.inf if horizon is None else float(horizon)
-    keys = stream_seeds(seed, math.ceil(runs / LANES) if are_cascades(dynamics, end) else 0, Purpose.ARCS)
-    keys |= np.uint64(1)  # 0 stands for "not drawn yet".
-    ensemble = Ensemble(network.outgoing, dynamics, starts, end, stream_seeds(seed, runs, Purpose.RUNS), keys)
+    end = math.inf if horizon is None else float(horizon)
+    ensemble = Ensemble.of(network, spread.on(network), starts, end, runs, seed)
     sizes = run_parts(
         Ensemble.sizes,
         ensemble,
