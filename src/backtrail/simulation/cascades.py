@@ -70,13 +70,13 @@ def new_cascades(outgoing: Adjacency) -> Cascades:
 
 
 @inlined
-def _toss(key: np.uint64, arc: int, chance: float, digits: int) -> tuple[np.uint64, np.uint64]:
+def _toss(key: np.uint64, arc: np.uint64, chance: float, digits: int) -> tuple[np.uint64, np.uint64]:
     """The lanes whose uniform number for `arc` is below `chance`, and those that tie with it.
 
     All lanes are compared together, by their first binary `digits`. Each digit settles half of the ties.
     """
     bound = np.uint64(np.int64(min(chance * 2.0**53, 2.0**53 - 1))) << np.uint64(11)
-    state = key + np.uint64(arc) * np.uint64(LANES) * _STRIDE
+    state = key + arc * np.uint64(LANES) * _STRIDE
     below, tied = _NONE, _ALL
     for _ in range(digits):
         state += _STRIDE
@@ -93,15 +93,15 @@ def _draw_block(dynamics: Dynamics, key: np.uint64, first: np.uint64, live: Live
     count = min(_BLOCK, np.uint64(len(live.lanes)) - first)
     for place in range(count):  # This loop runs on vectors, and settles all but one arc in 64.
         arc = first + place
-        live.lanes[arc], live.ties[place] = _toss(key, arc, arc_chance(dynamics, arc), 12)
+        live.lanes[arc], live.ties[place] = _toss(key, arc, arc_chance(dynamics, int(arc)), 12)
     for place in range(count):
         if live.ties[place]:
             arc = first + place
-            live.lanes[arc] = _toss(key, arc, arc_chance(dynamics, arc), 53)[0]
+            live.lanes[arc] = _toss(key, arc, arc_chance(dynamics, int(arc)), 53)[0]
 
 
 @inlined
-def draw_live(dynamics: Dynamics, key: np.uint64, first: int, stop: int, live: LiveArcs) -> None:
+def draw_live(dynamics: Dynamics, key: np.uint64, first: np.uint32, stop: np.uint32, live: LiveArcs) -> None:
     """Draw the arcs from `first` to `stop`, unless that has been done for this `key`."""
     for block in range(np.uint64(first) // _BLOCK, (np.uint64(stop) + _BLOCK - _ONE) // _BLOCK):
         if live.keys[block] != key:
@@ -148,7 +148,7 @@ def _pass_on(
             front += 1
             lanes, fresh[node] = fresh[node], _NONE
             first, stop = np.uint32(outgoing.indptr[node]), np.uint32(outgoing.indptr[node + 1])
-            work += np.int64(stop - first)
+            work += int(np.int64(stop - first))
             if lanes == reached[node]:  # The first visit.
                 draw_live(dynamics, key, first, stop, live)
                 touched[count] = node

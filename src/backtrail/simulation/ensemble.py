@@ -67,7 +67,8 @@ class Ensemble:
             and not dynamics.repeated
             and np.isfinite(dynamics.stretch).all()
         )
-        keys, components = np.empty(0, np.uint64), np.empty(0, np.int32)
+        keys: Stream = np.empty(0, np.uint64)
+        components: Ints = np.empty(0, np.int32)
         if by_coins and dynamics.transmission == 1 and len(dynamics.chance) == 0 and not network.directed:
             components = _components(network) if runs > _FEW_RUNS else components
         elif by_coins:

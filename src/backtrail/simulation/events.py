@@ -83,7 +83,7 @@ def run_outbreak(
             count += np.uint64(best[np.uint32(outgoing.nodes[arc])] > now)
         period = min(draw_period(dynamics, stream), horizon - now)
         for place in range(count):
-            arc = np.uint32(exposed[place])
+            arc = int(np.uint32(exposed[place]))
             arrival = now + draw_delay(dynamics, arc, period, stream)
             head = np.uint32(outgoing.nodes[arc])
             if arrival < best[head]:
