@@ -1,10 +1,12 @@
 """From the user's labels to node numbers."""
 
+import operator
 import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -12,19 +14,41 @@ from .arrays import Ints, Label
 from .errors import InputError
 
 _MOST_TO_COMPARE = 20_000
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]00?")  # Three zeros could be thousands.
 
 
-def canonical_order(labels: Sequence[Label]) -> Ints:
-    """The positions of `labels` in an order that does not depend on the order given."""
-    sortable = len({type(label) for label in labels}) == 1 and isinstance(labels[0], str | int)
+def canonical_order(labels: Sequence[Label]) -> tuple[tuple[Label, ...], Ints]:
+    """Distinct `labels` in an order that does not depend on the order given, and the place of each in it.
+
+    NumPy scalars become Python's own, so that a label is the same wherever it came from.
+
+    Examples
+    --------
+    >>> canonical_order(["b", "c", "a"])
+    (('a', 'b', 'c'), array([1, 2, 0], dtype=int32))
+    """
+    kinds = set(map(type, labels))
+    if any(issubclass(kind, np.generic) for kind in kinds):
+        return canonical_order([label.item() if isinstance(label, np.generic) else label for label in labels])
+    sortable = kinds in ({str}, {int})
+    places = np.arange(len(labels), dtype=np.int32)
+    if sortable and all(map(operator.lt, labels, islice(labels, 1, None))):  # type: ignore[arg-type]
+        return tuple(labels), places
+    if len(set(labels)) < len(labels):
+        raise InputError("Two nodes have the same label. Give each its own.")
+    if not sortable and any(label is None or label != label for label in labels):
+        raise InputError("A node's label is missing (None or NaN). Fill it in, or remove its links.")
     keys: Sequence = labels if sortable else [(type(label).__name__, repr(label)) for label in labels]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int32)
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    places[order] = places.copy()
+    return tuple(map(labels.__getitem__, order)), places
 
 
 def _loose(label: Label) -> str:
     """What remains of a label without its case, its spacing and the ``.0`` of a spreadsheet."""
     text = "".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text)
+    whole = text.endswith("0") and _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
 
 
 class LabelIndex:
@@ -38,21 +62,36 @@ class LabelIndex:
         return dict(zip(self._labels, range(len(self._labels)), strict=True))
 
     @cached_property
-    def _by_loose(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for node, label in enumerate(self._labels):
-            found.setdefault(_loose(label), []).append(node)
+    def _loosened(self) -> list[str]:
+        return list(map(_loose, self._labels))
+
+    @cached_property
+    def _by_loose(self) -> dict[str, int]:
+        """The node with each loosened label, or -1 if several have it."""
+        found: dict[str, int] = {}
+        for node, key in enumerate(self._loosened):
+            found[key] = -1 if key in found else node
         return found
+
+    def find_all(self, labels: Sequence[Label]) -> tuple[Ints, list[int]]:
+        """The node of each label as `find` gives it, or -1, and which labels matched only loosely."""
+        try:
+            nodes = np.fromiter(map(self._exact.get, labels, repeat(-1)), np.int32, len(labels))
+        except TypeError as error:
+            raise InputError(f"A node's label must be hashable, like text or a number ({error}).") from None
+        loose = []
+        for position in np.flatnonzero(nodes < 0).tolist():
+            nodes[position] = node = self._by_loose.get(_loose(labels[position]), -1)
+            if node >= 0 and str(self._labels[node]) != str(labels[position]):
+                loose.append(position)
+        return nodes, loose
 
     def find(self, label: Label) -> int | None:
         """The node with this label, or else the only one that differs just in case, spacing or ``.0``."""
-        try:
-            node = self._exact.get(label)
-        except TypeError:
-            raise InputError(f"A node label must be hashable; {label!r} is not.") from None
-        if node is None and len(alike := self._by_loose.get(_loose(label), [])) == 1:
-            return alike[0]
-        return node
+        node = self._exact.get(label, -1) if isinstance(label, str | int) else -1
+        if node < 0:
+            node = int(self.find_all([label])[0][0])
+        return node if node >= 0 else None
 
     def require(self, label: Label, role: str = "node") -> int:
         """As `find`, but refuse a label that matches no node."""
@@ -64,9 +103,11 @@ class LabelIndex:
     def suggestion(self, label: Label) -> str:
         """A sentence, with a leading space, that names the nearest labels; empty if none is near."""
         key = _loose(label)
-        rivals = list(self._by_loose)
-        if len(rivals) > _MOST_TO_COMPARE:
-            rivals = [rival for rival in rivals if rival[:2] == key[:2]][:_MOST_TO_COMPARE]
-        nearest = [node for rival in get_close_matches(key, rivals, n=1) for node in self._by_loose[rival]]
-        names = " or ".join(repr(self._labels[node]) for node in nearest[:3])
-        return f" Did you mean {names}?" if names else ""
+        # A spreadsheet drops leading zeros, which leaves too little of a short label to compare.
+        nearest = [rival for rival in self._by_loose if rival.lstrip("0") == key.lstrip("0")]
+        if not nearest:
+            few = len(self._labels) <= _MOST_TO_COMPARE
+            rivals = (rival for rival in self._by_loose if few or rival[:2] == key[:2])
+            nearest = get_close_matches(key, list(islice(rivals, _MOST_TO_COMPARE)), n=1)
+        alike = (name for name, loose in zip(self._labels, self._loosened, strict=True) if loose in nearest)
+        return f" Did you mean {' or '.join(map(repr, islice(alike, 3)))}?" if nearest else ""

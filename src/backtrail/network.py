@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +12,11 @@ from numpy.typing import ArrayLike
 from .arrays import Floats, Ints, Label
 from .errors import InputError, check_choice
 from .labels import LabelIndex, canonical_order
+from .links import WEIGHT_MEANINGS, Listing, merge_links, number_links, split_links, unfit_weight
 from .origin import Origin
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-WEIGHT_MEANINGS = ("flow", "delay", "probability", "ignore")
 
 
 class Adjacency(NamedTuple):
@@ -53,6 +52,8 @@ class Network:
         How many repeated links were merged, and how many links from a node to itself were left out.
     notes
         What was assumed while reading it.
+    listing
+        The links as they were given, kept only where `with_weights` may have to merge them again.
     """
 
     labels: Sequence[Label]
@@ -66,51 +67,48 @@ class Network:
     self_loops: int = 0
     notes: tuple[str, ...] = ()
     origin: Origin | None = None
+    listing: Listing | None = None
 
-    @classmethod
+    @staticmethod
     def from_arrays(
-        cls,
         labels: Sequence[Label],
         tails: ArrayLike,
         heads: ArrayLike,
         values: ArrayLike | None = None,
         *,
-        directed: bool = False,
+        directed: bool | None = False,
         weights: str | None = None,
-    ) -> Self:
-        """Build from distinct `labels`, and links given as positions in them, with optional `values`."""
-        n = len(labels)
-        if n == 0:
-            raise InputError("The network has no nodes.")
-        order = canonical_order(labels)
-        number = np.empty(n, dtype=np.int64)
-        number[order] = np.arange(n)
-        tail, head = number[np.asarray(tails, dtype=np.intp)], number[np.asarray(heads, dtype=np.intp)]
-        proper = tail != head
-        if not directed:
-            tail, head = np.minimum(tail, head), np.maximum(tail, head)
-        keys, link = np.unique((tail * n + head)[proper], return_inverse=True)
-        merged = None if values is None else np.bincount(link, np.asarray(values, dtype=float)[proper])
-        network = cls(
-            labels=tuple(labels[position] for position in order.tolist()),
-            tails=(keys // n).astype(np.int32),
-            heads=(keys % n).astype(np.int32),
-            directed=directed,
-            weights=merged,
-            repeats=len(link) - len(keys),
-            self_loops=len(proper) - len(link),
-        )
-        return network.with_weights(weights)
+        node_values: Mapping[str, ArrayLike] | None = None,
+        notes: Iterable[str] = (),
+        origin: Origin | None = None,
+    ) -> "Network":
+        """Build from distinct `labels`, and links given as positions in them, with optional `values`.
 
-    @classmethod
+        With ``directed=None`` the links decide, as those of a file do. `node_values` follow `labels`.
+        """
+        if len(labels) == 0:
+            raise InputError("The network has no nodes.")
+        ordered, places = canonical_order(labels)
+        listing, self_loops = number_links(places, tails, heads, values, directed)
+        order = np.argsort(places) if node_values else places
+        unmerged = Network(
+            labels=ordered,
+            tails=listing.tails,
+            heads=listing.heads,
+            node_values={name: np.asarray(x, dtype=float)[order] for name, x in (node_values or {}).items()},
+            self_loops=self_loops,
+            origin=origin,
+        )
+        return unmerged._merged(listing._replace(notes=tuple(notes)), weights)
+
+    @staticmethod
     def from_links(
-        cls,
         links: Iterable[Sequence[Any]],
         *,
-        directed: bool = False,
+        directed: bool | None = False,
         weights: str | None = None,
         nodes: Iterable[Label] = (),
-    ) -> Self:
+    ) -> "Network":
         """Build from ``(source, target)`` or ``(source, target, weight)``; `nodes` adds isolated ones.
 
         Examples
@@ -118,27 +116,89 @@ class Network:
         >>> Network.from_links([("a", "b"), ("b", "c")])
         <Network: 3 nodes, 2 undirected links>
         """
-        rows = list(links)
-        position = {label: i for i, label in enumerate(dict.fromkeys(nodes))}
-        ends = np.array([[position.setdefault(end, len(position)) for end in row[:2]] for row in rows])
-        values = [row[2] for row in rows] if rows and len(rows[0]) > 2 else None
-        tails, heads = ends.reshape(-1, 2).T
-        return cls.from_arrays(list(position), tails, heads, values, directed=directed, weights=weights)
+        return Network.from_arrays(*split_links(links, nodes), directed=directed, weights=weights)
 
-    @classmethod
-    def from_networkx(cls, graph: Any, *, weights: str | None = None) -> Self:
-        """Build from a NetworkX graph."""
-        links = graph.edges(data="weight", default=1.0) if weights else graph.edges()
-        return cls.from_links(links, directed=graph.is_directed(), weights=weights, nodes=graph)
+    @staticmethod
+    def from_networkx(graph: Any, *, weights: str | None = None, attribute: str | None = None) -> "Network":
+        """Build from a NetworkX graph or multigraph.
 
-    def with_weights(self, weights: str | None) -> Self:
+        Weights come from the edge `attribute`, or else from one named for its meaning (``flow``,
+        ``passengers``, ``delay``, ``probability``...), or else from ``weight``. The node attributes
+        ``pos`` (or ``x`` and ``y``), ``population`` and ``prior`` are kept.
+        """
+        from .formats.graphs import networkx_draft
+
+        return networkx_draft(graph, weights, attribute).build(weights=weights)
+
+    @staticmethod
+    def from_igraph(graph: Any, *, weights: str | None = None, attribute: str | None = None) -> "Network":
+        """As `from_networkx`, for igraph. Labels are the vertices' ``name``, or else their numbers."""
+        from .formats.graphs import igraph_draft
+
+        return igraph_draft(graph, weights, attribute).build(weights=weights)
+
+    @staticmethod
+    def from_rustworkx(graph: Any, *, weights: str | None = None, attribute: str | None = None) -> "Network":
+        """As `from_networkx`, for rustworkx. Labels are the nodes' payloads, or else their numbers."""
+        from .formats.graphs import rustworkx_draft
+
+        return rustworkx_draft(graph, weights, attribute).build(weights=weights)
+
+    @staticmethod
+    def from_scipy(matrix: Any, *, directed: bool | None = None, weights: str | None = None) -> "Network":
+        """Build from a sparse or dense square matrix, whose entry ``[i, j]`` links node i to node j.
+
+        A symmetric matrix is undirected, and a boolean one unweighted. A zero is no link.
+        """
+        from .formats.matrices import array_draft
+
+        return array_draft(matrix).build(directed=directed, weights=weights)
+
+    @staticmethod
+    def from_frame(frame: Any, **options: Any) -> "Network":
+        """Build from a pandas or Polars frame, with the options of `read_network`. Labels keep their type."""
+        from .formats import read_network
+
+        return read_network(frame, **options)
+
+    def to_networkx(self) -> Any:
+        """As a NetworkX graph, with the weights under the name of their meaning, or else ``weight``."""
+        from .formats.export import network_graph
+
+        return network_graph(self)
+
+    def with_weights(self, weights: str | None) -> "Network":
         """The same network, with its weights read as `weights` says; ``None`` changes nothing."""
         if weights is None or weights == self.weight_meaning:
             return self
         check_choice("weights", weights, WEIGHT_MEANINGS)
-        if weights == "ignore":
-            return replace(self, weights=None, weight_meaning=None)
-        return replace(self, weight_meaning=weights)
+        if weights == "ignore" and self.weights is None:
+            return self
+        if weights not in self._reweighted:
+            own = Listing(self.tails, self.heads, self.weights, self.directed, self.notes)
+            self._reweighted[weights] = self._merged(self.listing or own, weights)
+        return self._reweighted[weights]
+
+    @cached_property
+    def _reweighted(self) -> dict[str, "Network"]:
+        """Kept so that verbs called with the same ``weights=`` share one adjacency and one index."""
+        return {}
+
+    def _merged(self, listing: Listing, meaning: str | None) -> "Network":
+        name = self.origin.name if self.origin else "The network"
+        if meaning is not None:
+            check_choice("weights", meaning, WEIGHT_MEANINGS)
+        if listing.values is None and meaning not in (None, "ignore"):
+            raise InputError(
+                f"{name} has no weights to read as {meaning}. Leave out --weights (weights=), or name the "
+                "column that holds them with --weight-column (weight_column=, or attribute= for a graph)."
+            )
+        if listing.values is not None and meaning != "ignore":
+            if fault := unfit_weight(listing.values, meaning):
+                ends = self.labels_of([listing.tails[fault[0]], listing.heads[fault[0]]])
+                raise InputError(f"{name}, link from {ends[0]!r} to {ends[1]!r}: {fault[1]}")
+        merged = merge_links(listing, self.n_nodes, meaning, name)
+        return replace(self, **merged._asdict(), weight_meaning=None if meaning == "ignore" else meaning)
 
     def known_weights(self) -> Floats | None:
         """The weights, for a job whose answer depends on them. Refuses to guess what they mean."""
@@ -170,10 +230,23 @@ class Network:
 
     def link_of(self, source: Label, target: Label) -> int:
         """The number of the link between two labelled nodes."""
-        arc = self.arc_between(self.index.require(source), self.index.require(target))
-        if arc < 0:
+        link = int(self.links_between(self.index.require(source), self.index.require(target)))
+        if link < 0:
             raise InputError(f"The network has no link from {source!r} to {target!r}.")
-        return int(self.arc_links[arc])
+        return link
+
+    def links_between(self, tails: ArrayLike, heads: ArrayLike) -> Ints:
+        """The number of the link from each numbered node in `tails` to the one in `heads`, or -1."""
+        if not self.directed:
+            tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
+        keys = np.asarray(tails, dtype=np.int64) * self.n_nodes + np.asarray(heads)
+        links = np.searchsorted(self._link_keys, keys)
+        return np.where(self._link_keys[links] == keys, links, -1)
+
+    @cached_property
+    def _link_keys(self) -> Ints:
+        """A rising number for each link, and then one that every search stops at."""
+        return np.r_[self.tails.astype(np.int64) * self.n_nodes + self.heads, self.n_nodes**2]
 
     def arc_between(self, tail: int, head: int) -> int:
         """The number of the arc from one numbered node to another, or -1."""
@@ -230,6 +303,10 @@ class Network:
         if self.weights is not None:
             digest.update(self.weights.astype("<f4").tobytes())
         return digest.hexdigest()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached is quicker to compute again than to send to a worker.
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"

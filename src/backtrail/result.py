@@ -8,8 +8,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from .network import Network
+from .observed import Observed
 from .origin import Origin
-from .readings import Observed
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -32,17 +32,21 @@ class Provenance:
     @property
     def files(self) -> list[Origin]:
         """The files that the inputs were read from."""
-        return [given.origin for given in self.inputs.values() if given.origin]
+        origins = [given.origin for given in self.inputs.values() if given.origin]
+        return [file for origin in origins for file in (origin, *origin.companions)]
 
     def to_dict(self) -> dict[str, Any]:
         """As plain values. A checksum is that of the file, or else of the object's contents."""
         inputs = {
-            role: {"file": given.origin.name, "sha256": given.origin.sha256}
-            if given.origin
-            else {"sha256": given.fingerprint}
+            role: _file_record(given.origin) if given.origin else {"sha256": given.fingerprint}
             for role, given in self.inputs.items()
         }
         return {"version": __version__, "seed": self.seed, "settings": dict(self.settings), "inputs": inputs}
+
+
+def _file_record(origin: Origin) -> dict[str, Any]:
+    companions = {"with": list(map(_file_record, origin.companions))} if origin.companions else {}
+    return {"file": origin.name, "sha256": origin.sha256, **companions}
 
 
 class Result(ABC):
@@ -81,6 +85,21 @@ class Result(ABC):
 
         write_result(self, path)
 
+    def annotate(self, graph: Any, prefix: str = "") -> Any:
+        """Set each column of `to_frame` as an attribute of the nodes or edges of a NetworkX graph.
+
+        The graph is changed in place, and returned. `prefix` is put before each attribute's name.
+        """
+        from .formats.export import annotate
+
+        return annotate(graph, self.to_frame(), prefix)
+
+    def to_networkx(self) -> Any:
+        """The network as a new NetworkX graph, with this result as attributes."""
+        from .formats.export import result_graph
+
+        return result_graph(self)
+
     def plot(self) -> Any:
         """The figures of the report, as a Bokeh layout."""
         from .report import plot
@@ -102,7 +121,8 @@ class Result(ABC):
         )
         words = "<br>".join(map(escape, self.summary()))
         # The classes stop notebooks from typesetting a label that holds dollar signs.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{words}</p><table><tr>{head}</tr>{body}</table></div>'
+        start = '<div class="tex2jax_ignore mathjax_ignore">'
+        return f"{start}<p>{words}</p><table><tr>{head}</tr>{body}</table></div>"
 
 
 def cell_text(value: object) -> str:

@@ -1,24 +1,19 @@
 """Files and foreign objects in, tables out."""
 
+from .lists import read_link_list, read_link_values, read_node_list, read_node_values
+from .networks import read_network
 from .objects import as_network, as_readings
 from .output import atomic_write, check_output
-from .reading import (
-    read_link_list,
-    read_link_values,
-    read_network,
-    read_node_list,
-    read_node_values,
-    read_outbreaks,
-    read_readings,
-)
+from .readings import read_outbreaks, read_readings
 from .text import json_text, printable
-from .writing import write_result, write_table
+from .writing import check_suffix, write_result, write_table
 
 __all__ = [
     "as_network",
     "as_readings",
     "atomic_write",
     "check_output",
+    "check_suffix",
     "json_text",
     "printable",
     "read_link_list",

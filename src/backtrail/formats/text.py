@@ -1,4 +1,4 @@
-"""Text that is safe to show, and strict JSON."""
+"""Users' text stays text: in a terminal, in a spreadsheet and in JSON."""
 
 import json
 import math
@@ -7,7 +7,24 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
+import polars as pl
+
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = r"'*\s*[-=+@]"
+
+
+def guarded(cells: pl.Series) -> pl.Series:
+    """Put an apostrophe before text that a spreadsheet would run, or that `unguarded` would change."""
+    return (
+        ("'" + cells).zip_with(cells.str.contains(f"^{_FORMULA}").fill_null(False), cells).rename(cells.name)
+    )
+
+
+def unguarded(cells: pl.Series) -> pl.Series:
+    """Undo `guarded`."""
+    if not cells.str.starts_with("'").any():
+        return cells
+    return cells.str.slice(1).zip_with(cells.str.contains(f"^'{_FORMULA}").fill_null(False), cells)
 
 
 def printable(text: object, *, keep_lines: bool = False) -> str:

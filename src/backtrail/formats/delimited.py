@@ -1,0 +1,153 @@
+"""Text in rows and columns: its separator, its comments and its cells."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Bools, Ints
+from ..errors import InputError
+from ..origin import counted
+from .limits import check_cells
+from .source import Source
+from .table import Table
+
+SEPARATORS = {"tsv": "\t", "semicolons": ";", "csv": ",", "pipes": "|", "whitespace": " ", "lines": "\0"}
+
+_SAMPLE, _CHUNK = 200, 500_000
+_PLAIN_COMMENT = r"^\s*[#%]+(\s|$)"
+_TAG_AND_NUMBER = r"^#\p{L}[^\s:]* +\d[-+.,:/\dTZ]*$"
+_DECIMAL_COMMA = re.compile(r"(\S+?)[ |][^,]*?\s*(?<![^ |])-?\d+,\d+")
+
+
+def text_lines(source: Source) -> pl.Series:
+    """Every line of a text."""
+    return pl.read_lines(source.text().encode(errors="replace") + b"\n").to_series()
+
+
+def sample_lines(lines: pl.Series) -> list[str]:
+    """The first lines that are neither blank nor plainly comments."""
+    top = (line.strip(" ")[:20_000] for line in lines.head(100 * _SAMPLE))
+    return list(islice((x for x in top if x.strip() and not re.match(_PLAIN_COMMENT, x)), _SAMPLE))
+
+
+def find_separator(sample: Sequence[str], is_header: Callable[[Sequence[str]], bool], otherwise: str) -> str:
+    """The separator under which a header appears, or else the least likely one to lie inside labels."""
+    split = {mark: [next(csv.reader([line], delimiter=mark)) for line in sample] for mark in "\t;,|"}
+    padded = sum(bool(re.search(r"[,;] *\t|\t *[,;]", line)) for line in sample)
+    if 2 * padded > len(sample):
+        del split["\t"]
+    for mark, rows in split.items():
+        if any(len(row) > 1 and is_header(row) for row in rows[:50]):
+            return mark
+    if all(re.fullmatch(r"[-+.\d\s]*", line) for line in sample) and re.search(r"\d +\d", "\n".join(sample)):
+        return otherwise
+    decimals = [found[1] for line in sample if (found := _DECIMAL_COMMA.fullmatch(line[:500]))]
+    if len(set(decimals)) > 1 and 2 * len(decimals) > sum("," in line for line in sample):
+        del split[","]
+    parted = {mark: sum(len(row) > 1 for row in rows) for mark, rows in split.items()}
+    spaced = sum(" " in line for line in sample) if otherwise == " " else len(sample)
+    return next(
+        (mark for mark, n in parted.items() if n and (2 * n >= len(sample) or n >= spaced)), otherwise
+    )
+
+
+def split_table(lines: pl.Series, separator: str, source: Source) -> Table:
+    """The cells of `lines`, without comments. No row is taken for a header yet."""
+    if separator == " ":
+        lines = lines.str.replace_all("\t", " ", literal=True).str.strip_chars()
+    comment = _comments(lines, separator)
+    quoted = lines.filter(~comment).str.contains('"', literal=True).any()
+    if quoted:
+        cells, widths, numbers = _split_quoted(lines, comment, separator, source.name)
+    else:
+        cells, widths, numbers = _split_plain(lines, comment, separator)
+    check_cells(source.name, len(widths), int(widths.max(initial=0)), len(source.data))
+    columns = _columns(cells, widths)
+    table = Table(columns, numbers, source.origin, separator=separator).trimmed()
+    if not len(table):
+        raise InputError(f"{source.name} has no rows, only comments or empty cells.")
+    above = int(table.lines[0]) - 1
+    comments = lines.head(above).filter(comment[:above]).head(1000).to_list()
+    table = replace(table, comments=comments)
+    if len(among := np.flatnonzero(comment[above:])):
+        skipped = f"{counted(len(among), 'comment')} among the rows"
+        table = table.noting(f"skipped {skipped}, the first on line {above + among[0] + 1}.")
+    for column in table.columns if quoted else ():
+        if len(broken := column.str.contains("\n", literal=True).arg_true()):
+            return table.noting(f"a quoted cell on {table.line(int(broken[0]))} runs over several lines.")
+    return table
+
+
+def _comments(lines: pl.Series, separator: str) -> Bools:
+    """Which lines are comments. A label may begin with ``#`` too, as hashtags do."""
+    marked = lines.str.contains(r"^\s*[#%]")
+    if not marked.any():
+        return marked.to_numpy()
+    comment = lines.str.contains(_PLAIN_COMMENT)
+    if separator == " " and not lines.filter(~comment).str.contains(r"^\S+ +[#%]\S").any():
+        return (marked & ~lines.str.contains(_TAG_AND_NUMBER)).to_numpy()
+    if separator != "\0":
+        comment |= marked & ~lines.str.contains(separator, literal=True)
+    return comment.to_numpy()
+
+
+def _split_plain(lines: pl.Series, comment: Bools, separator: str) -> tuple[pl.Series, Ints, Ints]:
+    kept = ~comment & (lines != "").to_numpy()
+    lines = lines if kept.all() else lines.filter(kept)
+    if separator == " " and lines.str.contains("  ", literal=True).any():
+        lines = lines.str.replace_all(" +", " ")
+    rows = lines.str.split(separator)
+    return rows.explode(), rows.list.len().to_numpy().astype(np.int64), np.flatnonzero(kept) + 1
+
+
+def _split_quoted(
+    lines: pl.Series, comment: Bools, separator: str, name: str
+) -> tuple[pl.Series, Ints, Ints]:
+    """As `_split_plain`, by the standard library's parser, which is slower but knows quotes."""
+    numbers: list[int] = []
+    widths: list[int] = []
+
+    def feed() -> Iterator[str]:
+        for number, (line, skip) in enumerate(zip(lines, comment.tolist(), strict=True), 1):
+            if len(numbers) == len(widths):  # A row begins here, so this is not the inside of a cell.
+                if skip or not line:
+                    continue
+                numbers.append(number)
+            yield line + "\n"
+        if len(numbers) > len(widths):
+            raise csv.Error
+
+    chunks, cells = [], []
+    try:
+        for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True):
+            widths.append(len(row))
+            cells += row
+            if len(cells) > _CHUNK:
+                chunks.append(pl.Series(cells, dtype=pl.String))
+                cells.clear()
+    except csv.Error:
+        raise InputError(
+            f"{name}, line {numbers[-1]}: a quote opens but does not close. Correct it."
+        ) from None
+    return pl.concat([*chunks, pl.Series(cells, dtype=pl.String)]), np.array(widths), np.array(numbers)
+
+
+def _columns(cells: pl.Series, widths: Ints) -> list[pl.Series]:
+    """Deal a run of cells into columns, given how many each row has."""
+    starts = np.cumsum(widths) - widths
+    cells = pl.concat([clean_cells(cells), pl.Series([None], dtype=pl.String)], rechunk=True)
+    return [
+        cells.gather(np.where(i < widths, starts + i, len(cells) - 1)) for i in range(widths.max(initial=0))
+    ]
+
+
+def clean_cells(cells: pl.Series) -> pl.Series:
+    """Text without padding, and null where nothing is left."""
+    cells = cells.str.strip_chars().rename("")
+    empty = (cells == "").fill_null(False)
+    return cells.set(empty, None) if empty.any() else cells
