@@ -66,7 +66,10 @@ def test_measures_of_several_sources():
     ]
     result = bt.evaluate(LINE, methods, cases=from_sources("ae"))
     assert result.per_case["f1"].to_list() == pytest.approx([0.8, 1, 2 / 3])
-    assert result.per_case.select("source", "accuracy", "hops").rows()[1:] == [("a; e", 1, 0), ("a; e", 0.5, 0.5)]
+    assert result.per_case.select("source", "accuracy", "hops").rows()[1:] == [
+        ("a; e", 1, 0),
+        ("a; e", 0.5, 0.5),
+    ]
     assert result.value("three", "f1") == pytest.approx(0.8)
 
 
@@ -106,7 +109,9 @@ def sweep():
 def test_a_sweep_puts_the_same_cases_to_every_method(sweep):
     cases = bt.simulate_cases(TREE, SPREAD, cutoff=[2, None], cases=40)
     for method in sweep.methods:
-        ranks = [bt.locate(TREE, case.readings, spread=SPREAD, method=method).rank(case.source) for case in cases]
+        ranks = [
+            bt.locate(TREE, case.readings, spread=SPREAD, method=method).rank(case.source) for case in cases
+        ]
         assert sweep.per_case.filter(method=method)["rank"].to_list() == ranks
         assert sweep.value(method, "mean_rank", cutoff=2) == pytest.approx(np.mean(ranks[:40]))
 
