@@ -181,10 +181,10 @@ def _connected(address: str) -> Iterator[Any]:
         _check_workers(client, address)
         try:
             yield client
-        except (CancelledError, KilledWorker) as error:
+        except (CancelledError, KilledWorker):
             raise InputError(
-                f"The cluster at {address} lost the job: {error}\nWith --checkpoint (checkpoint=), "
-                "running it again goes on from the finished parts."
+                f"The cluster at {address} lost the job: its workers died, or its scheduler stopped. With "
+                "--checkpoint (checkpoint=), running the job again goes on from the finished parts."
             ) from None
 
 

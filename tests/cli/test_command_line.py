@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from inspect import signature
 from pathlib import Path
 
 import networkx as nx
@@ -15,6 +16,7 @@ import pytest
 
 import backtrail as bt
 from backtrail.cli import COMMANDS, main, terminal
+from backtrail.cli.options import NetworkOptions, ReadingsOptions
 from backtrail.progress import track
 
 PROGRAM = [sys.executable, "-m", "backtrail"]
@@ -64,6 +66,23 @@ def test_every_option_that_the_source_names_exists(run, monkeypatch):
         for name in option.findall(path.read_text())
     }
     assert {name: place for name, place in named.items() if name not in offered} == {}
+
+
+def test_every_option_of_the_readers_is_offered():
+    def options_of(reader):
+        return set(signature(reader).parameters) - {"path", "only"}
+
+    assert set(vars(NetworkOptions())) == options_of(bt.read_network)
+    assert set(ReadingsOptions()._keywords(NetworkOptions())) == options_of(bt.read_outbreaks)
+
+
+def test_options_settle_what_the_files_leave_open(run):
+    Path("links.csv").write_text("id;p;q\n1;Århus;b\n2;b;c\n", encoding="cp1252")
+    Path("readings.csv").write_text("who,seen,filed\nÅrhus,01/02/2020,x\nc,03/02/2020,y\n", encoding="cp1252")
+    options = "--encoding cp1252 --source-column p --target-column q --node-column who --time-column seen"
+    answer = run(*LOCATE, *options.split(), "--date-order", "dmy", "--method", "pearson", "--json")
+    assert {row["node"] for row in answer["candidates"]} == {"Århus", "b", "c"}
+    assert answer["provenance"]["settings"]["as_of"].startswith("2020-02-0")
 
 
 def test_info(run):
@@ -198,6 +217,7 @@ def test_simulate(run):
             "is an input",
         ),
         (["info", "missing.csv", "--out", "nowhere/out.csv"], "no folder"),
+        (["simulate", "missing.csv", "--out", "out.graphml"], "out.graphml"),
         (["info", "missing.csv", "--out", "out.docx"], "out.docx"),
         (["simulate", "missing.csv", "--out", "out.csv", "--checkpoint", "out.csv"], "different file"),
     ],

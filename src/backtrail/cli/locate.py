@@ -57,12 +57,12 @@ def locate(
     from .. import location
     from ..formats import read_node_values
 
-    encoding = network_options.encoding
+    text = network_options.text_options
     top = None if top is None else check_count("--top", top)
     options: dict[str, Any] = {
-        "spread": spread.build(encoding),
+        "spread": spread.build(**text),
         "method": method_or_model(method),
-        "prior": prior if prior in (None, "uniform") else read_node_values(prior, encoding=encoding),
+        "prior": prior if prior in (None, "uniform") else read_node_values(prior, **text),
         "start": start,
         "sources": number_or_text(sources),
         "effort": effort,
@@ -76,6 +76,7 @@ def locate(
         return
     if output.report:
         raise InputError("A report tells of one outbreak, located here. Choose it with --outbreak NAME.")
+    output.refuse_graphs()
     batch = location.locate_many(
         network_options.read(network), outbreaks, top=top or 10, **job.keywords, **options
     )

@@ -36,7 +36,7 @@ class NetworkOptions:
     nodes: Path | None = None
     """A table of nodes, which adds isolated ones, coordinates, populations or priors."""
     format: str | None = None
-    """The file's format, if its name does not tell."""
+    """The file's format, such as `csv`, `matrix` or `pajek`, if its contents do not tell."""
     sheet: str | None = None
     """The sheet of a workbook."""
     header: Annotated[bool | None, Parameter(negative="--no-header")] = None
@@ -51,6 +51,11 @@ class NetworkOptions:
     """The encoding of all text files."""
     decimal: str | None = None
     """The decimal mark in all files, where it is ambiguous."""
+
+    @property
+    def text_options(self) -> dict[str, Any]:
+        """What holds for every file that a command reads."""
+        return {"encoding": self.encoding, "decimal": self.decimal}
 
     def read(self, path: Path) -> "Network":
         """The network in the file."""
@@ -77,9 +82,11 @@ class ReadingsOptions:
     outbreak: str | None = None
     """Take only this outbreak from a file of many."""
     date_order: str | None = None
-    """The order of day and month, where it is ambiguous."""
+    """`dmy`, `mdy` or `ymd`, where the dates are ambiguous."""
     readings_sheet: str | None = None
     """The sheet of a workbook."""
+    readings_header: Annotated[bool | None, Parameter(negative="--no-readings-header")] = None
+    """Whether the first row names the columns."""
     node_column: str | None = None
     """The column of nodes."""
     time_column: str | None = None
@@ -99,11 +106,15 @@ class ReadingsOptions:
         """Every outbreak in the file, by name. The name is empty if there is no outbreak column."""
         from ..formats import read_outbreaks
 
-        return {"": self.read(path, text)} if self.outbreak else read_outbreaks(path, **self._keywords(text))
+        return (
+            {"": self.read(path, text)}
+            if self.outbreak is not None
+            else read_outbreaks(path, **self._keywords(text))
+        )
 
     def _keywords(self, text: NetworkOptions) -> dict[str, Any]:
-        keywords = vars(self) | {"encoding": text.encoding, "decimal": text.decimal}
-        keywords |= {"sheet": keywords.pop("readings_sheet"), "resolution": number_or_text(self.resolution)}
+        keywords = {name.removeprefix("readings_"): value for name, value in vars(self).items()}
+        keywords |= text.text_options | {"resolution": number_or_text(self.resolution)}
         del keywords["skip_unmatched"], keywords["outbreak"]
         return keywords
 
@@ -127,7 +138,7 @@ class SpreadOptions:
     unit: str | None = None
     """The unit of these times, from `seconds` to `weeks`. Needed when readings are timestamps."""
 
-    def build(self, encoding: str = "utf-8") -> "Spread | None":
+    def build(self, encoding: str = "utf-8", decimal: str | None = None) -> "Spread | None":
         """The spread, or ``None`` if no option states anything."""
         from ..formats import read_link_values
         from ..spread import UNKNOWN, Spread
@@ -136,7 +147,9 @@ class SpreadOptions:
         if self.transmission not in (None, UNKNOWN):
             chance = number_or_file("--transmission", stated["transmission"])
             stated["transmission"] = (
-                read_link_values(chance, encoding=encoding) if isinstance(chance, Path) else chance
+                read_link_values(chance, encoding=encoding, decimal=decimal)
+                if isinstance(chance, Path)
+                else chance
             )
         return Spread(**stated) if stated else None
 

@@ -32,6 +32,13 @@ class TableOptions:
     out: Path | None = None
     """Also write the whole result to this file, in the format that its extension names."""
 
+    def refuse_graphs(self) -> None:
+        """Say before the work, and not after it, that the result will not fit a graph file."""
+        from ..formats.writing import TABLE_SUFFIXES, check_suffix
+
+        if self.out:
+            check_suffix(self.out, TABLE_SUFFIXES)
+
 
 @Parameter(name="*", group=OUTPUT)
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +62,13 @@ def check_outputs(arguments: Mapping[str, Any]) -> None:
     written = {name: Path(value) for name, value in given if name in _WRITTEN and value is not None}
     if not written:
         return
-    from ..formats import check_output
+    from ..formats import check_output, check_suffix
 
     inputs = [value for name, value in given if name not in _WRITTEN and isinstance(value, str | Path)]
     targets = [check_output(path, inputs).resolve() for path in written.values()]
+    for value in arguments.values():
+        if isinstance(value, TableOptions) and value.out:
+            check_suffix(value.out)
     targets += [Path(value).resolve() for name, value in given if name == "checkpoint" and value]
     if len(set(targets)) < len(targets):
         raise InputError("--out, --report and --checkpoint must each name a different file.")

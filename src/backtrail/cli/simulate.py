@@ -54,12 +54,14 @@ def simulate(
         raise InputError("--as-of and --directions need --monitors. To stop at a time, give --horizon.")
     if monitors is not None and arrivals:
         raise InputError("Give --arrivals or --monitors, not both.")
-    encoding = network_options.encoding
+    if runs > 1 or not (arrivals or monitors):
+        output.refuse_graphs()
+    text = network_options.text_options
     given = None if monitors is None else number_or_file("--monitors", monitors)
-    watched = read_node_list(given, encoding=encoding) if isinstance(given, Path) else given
+    watched = read_node_list(given, **text) if isinstance(given, Path) else given
     result = simulation.simulate(
         network_options.read(network),
-        spread.build(encoding),
+        spread.build(**text),
         source=source,
         sources=sources,
         runs=runs,

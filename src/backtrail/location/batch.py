@@ -176,7 +176,8 @@ class Batch(Result):
 
     def preview(self, rows: int = 10) -> "pl.DataFrame":
         """The best candidate of each of the first outbreaks."""
-        return self._table(1).head(rows).drop("rank")
+        table = self._table(1).head(rows).drop("rank")
+        return table if table["note"].count() else table.drop("note")
 
     def _table(self, top: int) -> "pl.DataFrame":
         import polars as pl
