@@ -151,6 +151,7 @@ def test_what_it_is_told_is_used_or_owned_up_to(name, option):
         "sources": 2,
     }[option]
     found = ask(name, **{option: value})
+    assert not np.isnan(found.estimate.scores).any()
     used = len(found.sources) == 2 or not np.array_equal(found.estimate.scores, before.estimate.scores)
     assert used or any(option in note for note in found.estimate.notes)
 
