@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..compiled import kernel
+from ..errors import check_count
 from ..network import Adjacency, Network
 from ..parallel import spans, thread_map
 from .cuts import STEPS_A_CALL, Cuts
@@ -21,27 +22,29 @@ def at_random(problem: Problem) -> Ints:
     return cuts.links
 
 
-def betweenness(problem: Problem, *, rescore: bool = True, exact: bool = False) -> Ints:
+def betweenness(problem: Problem, *, rescore: bool = True, sources: int | str | None = None) -> Ints:
     """Cut the link on the most shortest paths, counted in hops.
 
     Parameters
     ----------
     rescore
         Score the links again after each cut, or else only once.
-    exact
-        Count the paths from every node each time, which costs nodes x links a cut. Otherwise, where that
-        is more than `effort` allows, sources are sampled, and then links are cut in batches.
+    sources
+        From how many random nodes to count paths each time, or ``"all"``, which costs nodes x links a
+        cut. By default, as many as `effort` allows; where that is few, links are cut in batches.
     """
     network, n = problem.network, problem.network.n_nodes
-    rounds, sources = max(problem.limits.expected_cuts, 1) if rescore else 1, n
-    if not exact:
-        searches = int(problem.steps / _search_cost(network)) + 1
-        sources = min(n, max(_FEWEST_SOURCES, searches // rounds))
-        rounds = min(rounds, max(1, searches // sources))
+    rounds = max(problem.limits.expected_cuts, 1) if rescore else 1
+    if sources is None:
+        searches = int(problem.steps / search_cost(network)) + 1
+        count = min(n, max(_FEWEST_SOURCES, searches // rounds))
+        rounds = min(rounds, max(1, searches // count))
+    else:
+        count = n if sources == "all" else min(n, check_count("sources", sources))
     random = np.random.default_rng([problem.seed, CHOOSING])
 
     def score(live: Bools) -> Floats:
-        chosen = np.arange(n) if sources == n else random.choice(n, sources, replace=False)
+        chosen = np.arange(n) if count == n else random.choice(n, count, replace=False)
         # Rounding lets links that are alike by symmetry tie, whatever the order of the sums.
         return edge_betweenness(network, live, chosen).astype(np.float32)
 
@@ -49,21 +52,28 @@ def betweenness(problem: Problem, *, rescore: bool = True, exact: bool = False) 
 
 
 def edge_betweenness(network: Network, live: Bools, sources: Ints) -> Floats:
-    """For each live link, its share of the shortest paths from `sources` to all nodes, summed."""
+    """For each live link, its share of the shortest paths from `sources` to all nodes, summed.
+
+    On an undirected network a path counts for more the further a link is from its source, and twice
+    at its far end. Over all sources that changes nothing, but a sample no longer favours its own links.
+    """
     rows, total = links_out(network), np.zeros(network.n_links)
-    size = int(min(STEPS_A_CALL / _search_cost(network), len(sources) / 2)) + 1
+    size = int(min(STEPS_A_CALL / search_cost(network), len(sources) / 2)) + 1
     parts = [sources[first:stop] for first, stop in spans(len(sources), size)]
     for first, stop in spans(len(parts), 16):
-        total += sum(thread_map(lambda part: _brandes(rows, live, part), parts[first:stop]))
+        total += sum(
+            thread_map(lambda part: _brandes(rows, live, part, not network.directed), parts[first:stop])
+        )
     return total
 
 
-def _search_cost(network: Network) -> int:
+def search_cost(network: Network) -> int:
+    """About how many steps it takes to count the paths from one source."""
     return 4 * network.n_nodes + len(network.arc_links)
 
 
 @kernel
-def _brandes(rows: Adjacency, live: Bools, sources: Ints) -> Floats:
+def _brandes(rows: Adjacency, live: Bools, sources: Ints, tilted: bool) -> Floats:
     n, totals = len(rows.indptr) - 1, np.zeros(len(live))
     hops, queue = np.full(n, -1, np.int32), np.empty(n, np.int32)
     paths, beyond = np.empty(n), np.empty(n)
@@ -86,10 +96,11 @@ def _brandes(rows: Adjacency, live: Bools, sources: Ints) -> Floats:
             stops[front] = used
         for place in range(size - 1, -1, -1):
             node = queue[place]
+            own, tilt = (1 / (hops[node] + 1), 2 * hops[node] + 1) if tilted else (1.0, 1)
             hops[node], beyond[node] = -1, 0.0
             for entry in steps[stops[place] : stops[place + 1]]:
                 other = rows.nodes[entry]
-                carried = paths[node] / paths[other] * (1 + beyond[other])
-                totals[rows.arcs[entry]] += carried
+                carried = paths[node] / paths[other] * (own + beyond[other])
+                totals[rows.arcs[entry]] += carried * tilt
                 beyond[node] += carried
     return totals

@@ -112,12 +112,13 @@ class Cuts:
 
     def grow(self, score: Callable[[Bools], Floats], rounds: int, description: str | None = None) -> Ints:
         """Spend the budget in equal `rounds`, scoring the live links afresh for each. Return the cuts."""
-        reach = min(1.0, self.board.costs[self.limits.allowed].sum() / self.limits.budget)
+        board, budget = self.board, self.limits.budget
+        spent = budget - board.left[0]
+        reach = min(budget, spent + board.costs[board.free].sum())
         with track(description, rounds) as advance:
-            for done in range(1, rounds + 1):
-                if len(self.candidates) == 0:
-                    break
-                self.take(score(self.live), reach * done / rounds if done < rounds else 1.0)
+            for share in [*np.linspace(spent, reach, rounds + 1)[1:-1] / budget, 1.0]:
+                if board.left[0] > budget * (1 - share + 2 * ROUNDING) and len(self.candidates):
+                    self.take(score(self.live), share)
                 advance(1)
         return self.links
 
@@ -152,7 +153,8 @@ def _joined(board: Board, forward: Adjacency, backward: Adjacency, tail: int, he
     """Whether live links lead from `tail` to `head`. Grows whichever search has cost less so far."""
     near, far = board.searches[0], board.searches[1]
     board.tally[STAMP] += 2
-    for side, node in enumerate((tail, head)):
+    for side in range(2):
+        node = head if side else tail
         board.marks[node], board.queues[side, 0] = board.tally[STAMP] + side, node
         board.searches[side, _FRONT], board.searches[side, _BACK], board.searches[side, _COST] = 0, 1, 0
     met = False
@@ -171,6 +173,16 @@ def _splits(board: Board, link: int) -> bool:
     joined = _joined(board, forward, backward, tail, head)
     board.live[link] = True
     return not joined
+
+
+@inlined
+def hanging_from(board: Board, link: int, node: int, other: int) -> int:
+    """How many nodes hang from `node` by `link` alone: 0 if its own side is the smaller, -1 on a cycle."""
+    board.live[link] = False
+    joined = _joined(board, board.either, board.either, node, other)
+    board.live[link] = True
+    far = board.searches[1]
+    return -1 if joined else far[_BACK] if far[_FRONT] == far[_BACK] else 0
 
 
 @inlined

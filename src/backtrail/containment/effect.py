@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from .scenarios import Scenario
 from .spectrum import Spectrum, link_strengths
 
 _STEPS = 3e8  # About a second, at any size.
+
+Comparison: TypeAlias = tuple[float, float, float, float, float, float]
 
 
 class Point(NamedTuple):
@@ -63,18 +65,37 @@ def _eigenvalues(problem: Problem, links: Ints) -> Iterator[Point]:
 def _simulated(problem: Problem, links: Ints, scenario: Scenario, steps: float) -> Iterator[Point]:
     model = scenario.model
     stages = _stages(problem, links, steps / model.cost / 1000)
-    seeds = model.seeds(steps / len(stages), problem.seed, CHECKING, least=4)[:20_000]
+    seeds = model.seeds(steps / len(stages), problem.seed, CHECKING, least=4)[:10_000]
     outcomes = np.array([model.outcomes(live, seeds) for _, _, live in stages])
-    measures = {"size": outcomes}
+    measures = {"size": (_means, outcomes)}
     if problem.goal == "delay":
         arrived = np.isfinite(outcomes)
-        measures = {"time": outcomes} | ({} if arrived.all() else {"chance of reaching": 1.0 * arrived})
-    for name, rows in measures.items():
+        measures = {"mean time": (_means, outcomes), "median time": (_medians, outcomes)}
+        if not arrived.all():
+            measures["chance of reaching"] = (_means, 1.0 * arrived)
+    for name, (compare, rows) in measures.items():
         for (count, cost, _), row in zip(stages, rows, strict=True):
-            yield Point(scenario.name, name, count, cost, *_compare(rows[0], row), len(seeds))
+            yield Point(scenario.name, name, count, cost, *compare(rows[0], row), len(seeds))
 
 
-def _compare(before: Floats, after: Floats) -> tuple[float, float, float, float, float, float]:
+def _medians(before: Floats, after: Floats) -> Comparison:
+    """As `_means`, for the median, with intervals from resampling the pairs."""
+    draws = np.random.default_rng(0).integers(len(after), size=(200, len(after)))
+    draws[0] = np.arange(len(after))
+    old, new = (_row_medians(values[draws]) for values in (before, after))
+    found = []
+    for values in (new, new / np.where(old > 0, old, np.nan) - 1):
+        known = values[np.isfinite(values)]
+        found += [values[0], *(np.quantile(known, [0.025, 0.975]) if len(known) else [math.nan] * 2)]
+    return cast(Comparison, tuple(map(float, found)))
+
+
+def _row_medians(rows: Floats) -> Floats:
+    rows, counts = np.sort(rows.astype(np.float32)), np.isfinite(rows).sum(axis=1)
+    return np.where(counts > 0, rows[np.arange(len(rows)), (counts - 1) // 2], np.nan)
+
+
+def _means(before: Floats, after: Floats) -> Comparison:
     """The mean of the finite values `after`, and its relative change from paired ones, with intervals."""
     from scipy.special import stdtrit
 

@@ -40,10 +40,6 @@ class Model(ABC):
     def _worth(self, live: Bools, seeds: Stream) -> Floats:
         """`worth`, summed over the seeds."""
 
-    def loss(self, outcomes: Floats) -> float:
-        """How bad these outcomes are."""
-        return float(outcomes.mean())
-
     def outcomes(self, live: Bools, seeds: Stream) -> Floats:
         """The size, or the time, of the outbreak that each seed gives."""
         return np.concatenate(thread_map(lambda part: self._outcomes(live, part), self._parts(seeds)))

@@ -77,12 +77,6 @@ class Outbreaks(Model):
         (_add_pivots if self.exact else _add_traffic)(self.world, new_trace(self.world, live), seeds, worth)
         return worth
 
-    def loss(self, outcomes: Floats) -> float:
-        """The mean size; or the mean speed, which is zero for an outbreak that never gets there."""
-        if not self.timed:
-            return super().loss(outcomes)
-        return float(np.mean(np.divide(1, outcomes, out=np.zeros(len(outcomes)), where=outcomes > 0)))
-
 
 @kernel
 def _outcomes(world: World, trace: Trace, seeds: Stream, timed: bool) -> Floats:

@@ -16,42 +16,59 @@ _SUREST = 0.95
 
 
 class Bonds(NamedTuple):
-    """Links that are open with their `chances`, of which `top` is the highest."""
+    """Links that are open with their `chances`, of which `top` is the highest.
+
+    Links at known sources are not drawn but summed over, which removes most of the noise. Each leads
+    to a node in `doors`, and is shut with the chance in `shut`.
+    """
 
     tails: Ints
     heads: Ints
     chances: Floats
     top: float
     sources: Ints
+    doors: Ints
+    shut: Floats
     n: int
 
 
 class Percolation(Model):
     """Outbreaks in which each link is open both ways, or neither, independently of the others.
 
-    This gives the expected final size exactly on an undirected network whose nodes never recover, or
-    all take equally long to. With no `sources`, an outcome is the mean size over all single sources.
+    This gives the expected final size exactly on an undirected network whose nodes never recover.
+    With no `sources`, an outcome is the mean size over all single sources.
     """
 
     batch = _LANES
 
     def __init__(self, network: Network, chances: Floats, sources: Ints) -> None:
         self.network, self.chances, self.sources = network, chances, sources
-        self.cost = 100 + 2 * network.n_nodes + 6 * chances.max() * len(chances) + len(chances) / 3
+        self.cost = 50 + network.n_nodes + 3 * chances.max() * len(chances) + len(chances) / 3
+        seeded = np.zeros(network.n_nodes, dtype=bool)
+        seeded[sources] = True
+        self._seeded_links = np.flatnonzero(seeded[network.tails] | seeded[network.heads])
+        tails, heads = network.tails[self._seeded_links], network.heads[self._seeded_links]
+        self._doors = np.where(seeded[tails], heads, tails)
 
-    def _bonds(self, live: Bools, surest: float) -> Bonds:
-        network, top = self.network, float(np.clip(self.chances.max(), 1e-12, surest))
-        chances = np.minimum(self.chances, top) * live
-        return Bonds(network.tails, network.heads, chances, top, self.sources, network.n_nodes)
+    def scaled(self, factor: float) -> "Percolation":
+        """The same outbreaks with every chance multiplied by `factor`."""
+        return Percolation(self.network, self.chances * factor, self.sources)
+
+    def _bonds(self, chances: Floats) -> Bonds:
+        network, drawn, top = self.network, chances.copy(), float(max(self.chances.max(), 1e-12))
+        drawn[self._seeded_links] = 0
+        shut = 1 - chances[self._seeded_links]
+        return Bonds(
+            network.tails, network.heads, drawn, top, self.sources, self._doors, shut, network.n_nodes
+        )
 
     def _outcomes(self, live: Bools, seeds: Stream) -> Floats:
-        return _sizes(self._bonds(live, 1.0), seeds)
+        return _sizes(self._bonds(self.chances * live), seeds)
 
     def _worth(self, live: Bools, seeds: Stream) -> Floats:
         # A link shows its worth only in samples where it is shut, so none may be sure to be open.
-        bonds = self._bonds(live, _SUREST)
-        scale = 1 if len(self.sources) else bonds.n
-        return _earnings(bonds, seeds) * np.minimum(self.chances, bonds.top) / (1 - bonds.chances) / scale
+        chances = np.minimum(self.chances, _SUREST)
+        return _earnings(self._bonds(chances * live), seeds) * chances / (1 - chances * live)
 
 
 @inlined
@@ -79,8 +96,6 @@ def _cluster(bonds: Bonds, stream: Stream, parents: Ints) -> None:
     """Draw the open links and join their ends. A root holds minus the size of its cluster."""
     for node in range(bonds.n):
         parents[node] = -1
-    for node in bonds.sources:
-        _join(parents, bonds.sources[0], node)
     # Leap between the links that would be open at the highest chance, and thin those out.
     leap = 1 / math.log1p(-bonds.top) if bonds.top < 0.25 else 0.0
     scale = bonds.top if leap else 1.0
@@ -93,47 +108,62 @@ def _cluster(bonds: Bonds, stream: Stream, parents: Ints) -> None:
             _join(parents, bonds.tails[link], bonds.heads[link])
 
 
+@subroutine
+def _spare(bonds: Bonds, parents: Ints, spared: Floats) -> None:
+    """Set `spared`, at each root, to the chance that no known source reaches its cluster."""
+    for node in range(bonds.n):
+        spared[node] = 1.0
+    for door in range(len(bonds.doors)):
+        spared[_root(parents, bonds.doors[door])] *= bonds.shut[door]
+    for node in bonds.sources:
+        spared[node] = 0.0
+
+
 @kernel
 def _sizes(bonds: Bonds, seeds: Stream) -> Floats:
-    sizes, parents, stream = np.zeros(len(seeds)), np.empty(bonds.n, np.int32), np.empty(1, np.uint64)
+    sizes, stream = np.empty(len(seeds)), np.empty(1, np.uint64)
+    parents, spared = np.empty(bonds.n, np.int32), np.empty(bonds.n)
     for sample in range(len(seeds)):
         stream[0] = seeds[sample]
         _cluster(bonds, stream, parents)
-        if len(bonds.sources):
-            sizes[sample] = -parents[_root(parents, bonds.sources[0])]
-        else:
-            squares = 0
-            for node in range(bonds.n):
-                squares += np.int64(min(parents[node], 0)) ** 2
-            sizes[sample] = squares / bonds.n
+        _spare(bonds, parents, spared)
+        total = 0.0
+        for node in range(bonds.n):
+            size = -min(parents[node], 0)
+            total += size * (1 - spared[node] if len(bonds.sources) else size * (1 / bonds.n))
+        sizes[sample] = total
     return sizes
 
 
 @kernel
 def _earnings(bonds: Bonds, seeds: Stream) -> Floats:
-    """For each link, the pairs of a source and a node that opening it would join, summed over samples."""
-    earnings, parents, stream = (
-        np.zeros(len(bonds.tails)),
-        np.empty(bonds.n, np.int32),
-        np.empty(1, np.uint64),
-    )
-    roots = np.empty((bonds.n, _LANES), np.int32)
-    sizes, starts = np.empty_like(roots), np.empty_like(roots)
+    """For each link, how many more nodes opening it would reach, summed over the samples.
+
+    Between two clusters, that is the `threat` that one is reached times the `stake` of the other.
+    """
+    earnings, stream = np.zeros(len(bonds.tails)), np.empty(1, np.uint64)
+    parents, spared = np.empty(bonds.n, np.int32), np.empty(bonds.n)
+    roots, earned = np.zeros((bonds.n, _LANES), np.int32), np.empty(_LANES, np.float32)
+    threat, stake = np.zeros((bonds.n, _LANES), np.float32), np.zeros((bonds.n, _LANES), np.float32)
     for first in range(0, len(seeds), _LANES):
         lanes = min(_LANES, len(seeds) - first)
         for lane in range(lanes):
             stream[0] = seeds[first + lane]
             _cluster(bonds, stream, parents)
-            seeded = _root(parents, bonds.sources[0]) if len(bonds.sources) else -1
+            _spare(bonds, parents, spared)
             for node in range(bonds.n):
                 root = _root(parents, node)
-                roots[node, lane], sizes[node, lane] = root, -parents[root]
-                starts[node, lane] = -parents[root] if seeded < 0 else root == seeded
+                roots[node, lane], stake[node, lane] = root, -parents[root] * spared[root]
+                threat[node, lane] = (
+                    1 - spared[root] if len(bonds.sources) else -parents[root] * (1 / bonds.n)
+                )
         for link in range(len(earnings)):
-            tail, head = bonds.tails[link], bonds.heads[link]
-            earned = 0
+            tail, head = np.uint32(bonds.tails[link]), np.uint32(bonds.heads[link])
+            for lane in range(_LANES):
+                both = threat[tail, lane] * stake[head, lane] + threat[head, lane] * stake[tail, lane]
+                earned[lane] = both if roots[tail, lane] != roots[head, lane] else np.float32(0)
+            total = np.float32(0)
             for lane in range(lanes):
-                pairs = starts[tail, lane] * sizes[head, lane] + starts[head, lane] * sizes[tail, lane]
-                earned += pairs if roots[tail, lane] != roots[head, lane] else 0
-            earnings[link] += earned
+                total += earned[lane]
+            earnings[link] += total
     return earnings

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -78,6 +79,34 @@ def link_chances(network: Network, dynamics: Dynamics) -> Floats:
     return np.ceil(chances) if dynamics.repeated else chances
 
 
+def as_percolation(network: Network, scenario: Scenario, reached: Reached, seed: int) -> Percolation:
+    """A stand-in with outbreaks of the same mean size, in which a link is open if it is quick enough."""
+    dynamics, timed = scenario.spread.on(network), scenario.horizon < math.inf
+
+    def model(dial: float) -> Percolation:
+        chances = _chances_within(network, scenario.spread, dynamics, dial * scenario.horizon)
+        return Percolation(network, chances if timed else dial * chances, reached.nodes)
+
+    size = cache(lambda dial: float(_pilot(model(dial), network, seed).mean()))
+    return model(_solve(size, reached.mean_size, float(_pilot(scenario.model, network, seed).mean())))
+
+
+def _chances_within(network: Network, spread: Spread, dynamics: Dynamics, time: float) -> Floats:
+    """About the chance that each link transmits within `time`, averaged over its directions."""
+    links = network.arc_links
+    chances = dynamics.transmission * (dynamics.chance if len(dynamics.chance) else np.ones(len(links)))
+    stretch = dynamics.stretch if len(dynamics.stretch) else np.ones(len(links))
+    if dynamics.repeated:
+        stretch, chances = stretch / np.maximum(chances, 1e-12), np.ceil(chances)
+    periods = spread.infectious.quantile((np.arange(64) + 0.5) / 64) if spread.infectious else [math.inf]
+    windows = np.minimum(periods, time)
+    if dynamics.growth:
+        windows = np.expm1(np.minimum(windows / dynamics.growth, 600))
+    grid = np.geomspace(max(stretch.min(), 1e-30), max(stretch.max(), 1e-30), 256)
+    quick = np.interp(stretch, grid, spread.delay_law.cdf(windows / grid[:, None]).mean(axis=1))
+    return np.bincount(links, chances * quick) / np.bincount(links)
+
+
 def _all_transmit(dynamics: Dynamics) -> bool:
     sure = dynamics.repeated or (dynamics.transmission == 1 and bool(np.all(dynamics.chance == 1)))
     return sure and len(dynamics.infectious) == 0
@@ -109,26 +138,20 @@ def _by_transmission(network: Network, reached: Reached, seed: int) -> list[Scen
     def model(chance: float) -> Model:
         return _model(network, Spread(transmission=chance).on(network), reached)
 
-    known = {0.0: reached.mean_size}
-
-    def size(chance: float) -> float:
-        if chance not in known:
-            known[chance] = float(_pilot(model(chance), network, seed).mean())
-        return known[chance]
-
-    chances = {name: _solve(size, _target(size(0), size(1.0), share)) for name, share in REGIMES.items()}
+    size, start = cache(lambda chance: float(_pilot(model(chance), network, seed).mean())), reached.mean_size
+    chances = {name: _solve(size, start, _target(start, size(1.0), share)) for name, share in REGIMES.items()}
     return [
         Scenario(name, Spread(transmission=chance), math.inf, model(chance), chosen=True)
         for name, chance in chances.items()
     ]
 
 
-def _solve(size: Callable[[float], float], target: float) -> float:
-    """The transmission chance at which the mean size is within 3% of `target`, by bisection."""
+def _solve(size: Callable[[float], float], start: float, target: float) -> float:
+    """The value between 0 and 1 at which `size`, which rises from `start`, is about `target`."""
     low, high = 0.0, 1.0
     for _ in range(16):
         middle = float(f"{(low + high) / 2:.3g}")
-        if middle in (low, high) or abs(size(middle) - target) <= 0.03 * (target - size(0)):
+        if middle in (low, high) or abs(size(middle) - target) <= 0.03 * (target - start):
             break
         low, high = (middle, high) if size(middle) < target else (low, middle)
     return middle

@@ -1,93 +1,128 @@
 """Searches on sampled outbreaks: grow a plan, improve it by swaps, and put it in order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
+from typing import TypeAlias
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..progress import track
 from .cuts import Cuts
 from .model import CHOOSING, COMPARING, Model
 from .problem import Problem
 
+Models: TypeAlias = Sequence[Model]
+"""A model for each of the problem's scenarios: its own, or one that stands in for it."""
+
+NO_CUTS: Ints = np.empty(0, np.int32)
+
 
 class Search:
-    """Looks for the plan with the least loss, each model's loss being taken relative to no plan.
+    """Looks for the plan with the least loss, each scenario's loss being taken relative to no plan.
 
-    Every method is told which share of `Problem.steps` it may spend.
+    `loss` says how bad a set of outcomes is. Each move is told which `part` of `Problem.steps` it may spend. Where samples are costly, it
+    takes fewer rounds.
     """
 
-    def __init__(self, problem: Problem, models: Sequence[Model]) -> None:
-        self.problem, self.models = problem, models
-        self.cuts = Cuts(problem.network, problem.limits)
+    def __init__(self, problem: Problem, loss: Callable[[Floats], float] = np.mean) -> None:
+        network = problem.network
+        self._loss = loss
+        self.problem, self.models = problem, [scenario.model for scenario in problem.scenarios]
+        self.cuts = Cuts(network, problem.limits)
         self._calls = count()
-        steps = 0.015 * problem.steps / len(models)
-        self._trials = [model.seeds(steps, problem.seed, COMPARING, least=4) for model in models]
+        self._known: dict[bytes, float] = {}
+        steps = 0.01 * problem.steps / len(self.models)
+        self._trials = [model.seeds(steps, problem.seed, COMPARING, least=4) for model in self.models]
         self._uncut = np.maximum(self._losses(self.cuts.live), 1e-300)
-        degrees, network = problem.network.degrees.astype(float), problem.network
-        self._ties = degrees[network.tails] * degrees[network.heads] / degrees.max() ** 2
+        degrees = network.degrees / network.degrees.max()
+        self._ties = 1e-9 * degrees[network.tails] * degrees[network.heads]
 
     def _losses(self, live: Bools) -> Floats:
         pairs = zip(self.models, self._trials, strict=True)
-        return np.array([model.loss(model.outcomes(live, seeds)) for model, seeds in pairs])
+        return np.array([self._loss(model.outcomes(live, seeds)) for model, seeds in pairs])
 
     def loss(self, links: Ints) -> float:
         """The loss of a plan, always on the same samples."""
-        self.cuts.reset(links)
-        return float(np.mean(self._losses(self.cuts.live) / self._uncut))
+        key = np.sort(links).tobytes()
+        if key not in self._known:
+            self.cuts.reset(links)
+            self._known[key] = float(np.mean(self._losses(self.cuts.live) / self._uncut))
+        return self._known[key]
 
-    def ranked(self, plans: Iterable[Ints]) -> list[Ints]:
-        """The `plans`, best first."""
-        return sorted(plans, key=self.loss)
+    def best(self, plans: Iterable[Ints]) -> Ints:
+        """The plan with the least loss."""
+        return min(plans, key=self.loss)
 
-    def rounds(self, share: float, most: int, samples: int, models: Sequence[Model] | None = None) -> int:
-        """How many rounds, up to `most`, leave about this many `samples` for each."""
-        cost = sum(model.cost for model in models or self.models)
-        return int(np.clip(share * self.problem.steps / cost / samples, min(most, 3), most))
+    def affords(self, part: float, models: Models, samples: int, most: int, least: int = 1) -> int:
+        """How many times `part` pays for this many `samples` of each model, within bounds."""
+        times = part * self.problem.steps / sum(model.cost for model in models) / samples
+        return int(min(max(times, least), most))
 
-    def scores(self, share: float, models: Sequence[Model] | None = None) -> Floats:
+    def cuts_left(self, start: Ints) -> int:
+        """About how many cuts, but at least one, the budget buys after those of `start`."""
+        return max(1, self.problem.limits.expected_cuts - len(start))
+
+    def scores(self, part: float, models: Models) -> Floats:
         """What each link is worth for its cost, given the present cuts, on fresh samples."""
-        models, call = models or self.models, next(self._calls)
-        total = np.zeros(self.problem.network.n_links)
+        problem, call = self.problem, next(self._calls)
+        steps = part * problem.steps / sum(model.cost for model in models)
+        total = np.zeros(problem.network.n_links)
         for number, model in enumerate(models):
-            seeds = model.seeds(
-                share * self.problem.steps / len(models), self.problem.seed, CHOOSING, call, number
-            )
+            seeds = model.seeds(steps * model.cost, problem.seed, CHOOSING, call, number)
             total += model.worth(self.cuts.live, seeds) / self._uncut[number]
         # Among links that no sample has told apart, those between hubs come first.
-        return (total + 1e-9 * (total.max() or 1) * self._ties) / self.problem.limits.costs
+        return (total / (total.sum() or 1) + self._ties / len(total)) / problem.limits.costs
 
     def greedy(
-        self, share: float, rounds: int, models: Sequence[Model] | None = None, start: Ints | None = None
+        self, part: float, models: Models, rounds: int, start: Ints = NO_CUTS, first: Bools | None = None
     ) -> Ints:
-        """Cut the links that are worth most, in `rounds` at most."""
-        self.cuts.reset(np.empty(0, np.int32) if start is None else start)
-        rounds = self.rounds(share, max(1, min(rounds, self.problem.limits.expected_cuts)), 16, models)
-        return self.cuts.grow(lambda _: self.scores(share / rounds, models), rounds)
+        """Add to `start` the links that are worth most, in `rounds`. Those marked `first` go before others."""
+        rounds = self.affords(part, models, 16, min(rounds, self.cuts_left(start)), least=4)
+
+        def score(_: Bools) -> Floats:
+            scores = self.scores(part / rounds, models)
+            return scores if first is None else np.where(first, scores, scores - scores.max())
+
+        self.cuts.reset(start)
+        return self.cuts.grow(score, rounds, "Choosing cuts")
 
     def swapped(
-        self, links: Ints, share: float, rounds: int, first: float, last: float, memory: float = 0.5
+        self,
+        links: Ints,
+        part: float,
+        stage: Callable[[float], Models],
+        rounds: int,
+        most: float,
+        memory: float = 0.5,
     ) -> Ints:
-        """Restore the cuts that are worth least and cut again, for a falling part of the plan."""
-        rounds = self.rounds(share, rounds, 24)
+        """In each round restore the cuts that are worth least, and cut again.
+
+        The share restored falls from `most` to 2%, `stage` gives the models for each fraction of the
+        way, and each round's scores add `memory` times those of the last.
+        """
+        rounds = self.affords(part, stage(1), 16, rounds, least=3)
         self.cuts.reset(links)
         scores = np.zeros(self.problem.network.n_links)
-        for part in np.geomspace(first, last, rounds):
-            scores = memory * scores + self.scores(share / rounds)
-            links = _best_first(self.cuts.links, scores)
-            self.cuts.reset(links[: int(len(links) * (1 - part))])
-            self.cuts.take(scores)
+        with track("Swapping cuts", rounds) as advance:
+            for done, restored in enumerate(np.geomspace(most, 0.02, rounds), 1):
+                scores = memory * scores + self.scores(part / rounds, stage(done / rounds))
+                links = best_first(self.cuts.links, scores)
+                self.cuts.reset(links[: int(len(links) * (1 - restored))])
+                self.cuts.take(scores)
+                advance(1)
         return self.cuts.links
 
-    def in_order(self, links: Ints, share: float) -> Ints:
+    def in_order(self, links: Ints, part: float, models: Models) -> Ints:
         """The same cuts, with those that would be given up first at the end."""
-        rounds = self.rounds(share, min(len(links), 12), 24)
+        rounds = self.affords(part, models, 32, min(len(links), 12))
         links = links.copy()
         for kept in np.linspace(len(links), 0, rounds, endpoint=False).astype(int):
             self.cuts.reset(links[:kept])
-            links[:kept] = _best_first(links[:kept], self.scores(share / rounds))
+            links[:kept] = best_first(links[:kept], self.scores(part / rounds, models))
         return links
 
 
-def _best_first(links: Ints, scores: Floats) -> Ints:
+def best_first(links: Ints, scores: Floats) -> Ints:
+    """The `links` by falling score."""
     return links[np.argsort(-scores[links], kind="stable")]

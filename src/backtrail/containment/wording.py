@@ -14,13 +14,9 @@ def finding(problem: Problem, before: Point, after: Point) -> str:
         subject = "The largest eigenvalue"
     elif problem.goal == "delay":
         reach = f"{100 * problem.share:g}% of the nodes"
-        subject = (
-            f"The mean time to reach {reach}"
-            if after.measure == "time"
-            else f"The chance of reaching {reach}"
-        )
+        subject = f"The {after.measure} {'to reach ' if after.measure.endswith('time') else ''}{reach}"
         if math.isnan(after.value):
-            return f"After the cuts, none of the simulated outbreaks reached {reach}."
+            return f"{subject} is unknown after the cuts: no simulated outbreak got that far."
     else:
         subject = _size_subject(next(each for each in problem.scenarios if each.name == after.scenario))
     values = f"{subject} goes from {_number(before.value)} to {_number(after.value)}"
@@ -62,7 +58,8 @@ def _size_subject(scenario: Scenario) -> str:
     when = f" at time {cell_text(scenario.horizon)}{unit}" if scenario.horizon < math.inf else ""
     if scenario.name == "stated":
         return f"The mean number of nodes reached{when}"
-    return f"The mean size of a {scenario.name} outbreak{when or f' (transmission {scenario.spread.transmission})'}"
+    when = when or f" (transmission {scenario.spread.transmission})"
+    return f"The mean size of a {scenario.name} outbreak{when}"
 
 
 def _number(value: float) -> str:
