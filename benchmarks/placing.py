@@ -11,7 +11,7 @@ import resource
 import sys
 import time
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import networkx as nx
@@ -129,7 +129,7 @@ def source(cases=300):
         )
     print()
     head("Mean ratio", "Top-1", "Nodes above, to the best rule", "To the lower of that and k-median")
-    for label, rows in [*ratios.items(), ("all", [x for rows in ratios.values() for x in rows])]:
+    for label, rows in [*ratios.items(), ("all", list(chain(*ratios.values())))]:
         row(label, *map(mean_ratio, zip(*rows, strict=True)))
 
 

@@ -110,7 +110,8 @@ def _from_time(counts: Floats, sums: Floats, squares: Floats, blur: float) -> fl
     step = 2 * reach / _POINTS
     mixture, part, entropy = np.zeros(_POINTS, _F), np.empty(_POINTS, _F), 0.0
     for group in range(len(counts)):
-        if count := counts[group]:
+        count = counts[group]
+        if count:
             scatter = squares[group] - sums[group] ** 2 / count + _POOLING * within / freedom
             variance = scatter / (count - 1 + _POOLING) * (1 + 1 / count) + blur + step**2 / 12
             middle = min(max((sums[group] / count - centre + reach) / step - 0.5, 0), _POINTS - 1)
