@@ -1,15 +1,40 @@
-from .scene import set_scene
-from .search import survey
+"""The posterior over sources under the model of `Spread`, with a flat prior on the start.
+
+Stage 1 (`screen`) scores every candidate roughly. Stage 2 (`likelihood`, `search`) weighs the better
+ones by simulated travel times. Stage 3 (`density`, `chains`) samples the hidden arrival times, starting
+from the answer of stage 2.
+"""
+
+from ..query import Estimate, Query
+from .answer import answer, share_at_edge
 from .chains import refine
-from .model import build_model
-from ..query import Estimate
-import numpy as np
-def simulated(query, robust=True, r=False):
+from .model import build_model, has_density
+from .scene import Scene, set_scene
+from .search import Survey, survey
+
+__all__ = ["refined", "simulated"]
+
+_CROWDED_EDGE = 0.05
+
+
+def refined(query: Query, *, robust: bool = True) -> Estimate:
+    """All three stages. With ``robust=False`` every reading and the network are taken as right."""
+    scene, surveyed = _surveyed(query, robust)
+    if not has_density(scene):
+        return answer(scene, surveyed, ("This spread has no tractable density, so it was only simulated.",))
+    return answer(scene, refine(scene, build_model(scene, surveyed.accounts), surveyed))
+
+
+def simulated(query: Query, *, robust: bool = True) -> Estimate:
+    """Stages 1 and 2 alone: quicker, but overconfident where delays vary much or links fail."""
+    return answer(*_surveyed(query, robust))
+
+
+def _surveyed(query: Query, robust: bool) -> tuple[Scene, Survey]:
+    """Run stages 1 and 2, in a larger region if much of the probability lies at the edge of the first."""
     scene = set_scene(query, robust)
-    s = survey(scene)
-    if r: s = refine(scene, build_model(scene, s.accounts), s)
-    p = np.zeros(query.network.n_nodes)
-    p[scene.members] = s.accounts.chances(len(scene.members)) + s.faint
-    p /= p.sum()
-    return Estimate(p, p)
-def refined(query, robust=True): return simulated(query, robust, True)
+    surveyed = survey(scene)
+    if share_at_edge(scene, surveyed.accounts) > _CROWDED_EDGE:
+        scene = set_scene(query, robust, reach=3)
+        surveyed = survey(scene)
+    return scene, surveyed

@@ -20,10 +20,13 @@ from .unknowns import LAG, SCALE, SHAPE, TRANSMISSION
 
 import os
 _CHAINS = int(os.environ.get("CH", 16))
-_WORK = float(os.environ.get("WORK", 3e6))
-"""Arcs that all chains together visit."""
+_SWEEPS = int(os.environ.get("SWP", 200))
+_PILOT_WORK = 1.6e6
+"""Arcs that all chains together may visit before they must show that they mix."""
 
-_LEAST_SWEEPS, _MOST_SWEEPS = 12, 600
+_SMALL_WORK = 800
+_MOVING = 0.1
+_LEAST_SWEEPS = 12
 _SOURCE_MOVES = int(os.environ.get("SM", 8))
 _SURVEY_WORTH = float(os.environ.get("SW", 8))
 """How many independent draws from the exact posterior stage 2 is worth."""
@@ -40,33 +43,45 @@ class Trace(NamedTuple):
 
 def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     """Correct stage 2 where the chains mix. Where they do not, they leave its answer nearly as it was."""
-    effort, seed = scene.query.effort, scene.query.seed
+    effort, seed, n = scene.query.effort, scene.query.seed, len(model.nodes)
     count = max(4, round(_CHAINS * effort**0.3))
     starts, streams = survey.accounts.draw(count, np.random.default_rng(seed)), stream_seeds(seed, count, 2)
-    chains = [start_chain(scene, model, starts, row, streams[row : row + 1]) for row in range(count)]
-    work = float(np.mean([sweep_work(model, chain) for chain in chains]))
-    doubt = 1 - survey.accounts.chances(len(model.nodes)).max()
-    budget = _WORK * effort * min(1.0, 0.3 * effort + 4 * doubt) * (2 if len(scene.unknowns.regimes) > 1 else 1)
-    sweeps = int(min(budget / work, _MOST_SWEEPS * _CHAINS * effort) / count)
-    DEBUG.update(sweeps=sweeps, q=survey.accounts.chances(len(model.nodes)), occ=None)
-    if sweeps < _LEAST_SWEEPS:
+    chains = [start_chain(scene, model, starts, 0, streams[:1])]
+    work = sweep_work(model, chains[0])
+    wanted = _SWEEPS * _CHAINS * effort / count * (2 if len(scene.unknowns.regimes) > 1 else 1)
+    wanted *= max(1.0, _SMALL_WORK / work)
+    pilot = int(wanted * min(1 / 4, _PILOT_WORK / (work * _SWEEPS * _CHAINS)))
+    DEBUG.update(sweeps=0, q=survey.accounts.chances(len(model.nodes)), occ=None)
+    if pilot < _LEAST_SWEEPS:
         return survey
+    chains += [start_chain(scene, model, starts, row, streams[row : row + 1]) for row in range(1, count)]
 
-    def run(chain: Chain) -> Trace:
-        advance(model, chain, sweeps // 8, held=True)
-        advance(model, chain, sweeps // 8)
-        parts = [advance(model, chain, stop - first) for first, stop in spans(sweeps * 3 // 4, int(3e7 / work) + 1)]
-        sources, values, doubts = zip(*parts, strict=True)
-        return Trace(np.concatenate(sources), np.concatenate(values), np.sum(doubts, axis=0) / (sweeps * 3 // 4))
+    def try_out(chain: Chain) -> Trace:
+        _run(model, chain, pilot // 2, work, held=True)
+        return _run(model, chain, pilot - pilot // 2, work)
 
-    traces = thread_map(run, chains, "Refining")
+    traces = thread_map(try_out, chains, "Starting chains")
+    DEBUG.update(sweeps=pilot)
+    # More sweeps pay only if the source does move.
+    if np.mean([(trace.sources != trace.sources[0]).any() for trace in traces]) >= _MOVING / effort:
+        more = int(min(wanted * 3 / 4, 5 * pilot))
+        traces = thread_map(lambda chain: _run(model, chain, more, work), chains, "Refining")
+        DEBUG.update(sweeps=pilot + more)
+
     sampled = [_accounts(trace).totalling(1) for trace in traces]
-    occ = np.array([accounts.chances(len(model.nodes)) for accounts in sampled])
+    occ = np.array([accounts.chances(n) for accounts in sampled])
     DEBUG.update(occ=occ)
     worth = _effective_draws(occ)
     share = worth / (worth + _SURVEY_WORTH)
     accounts = Accounts.joined([Accounts.joined(sampled).totalling(share), survey.accounts.totalling(1 - share)])
-    return Survey(accounts, survey.faint, np.mean([trace.doubts for trace in traces], axis=0))
+    return Survey(accounts, survey.faint, np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0))
+
+
+def _run(model: Model, chain: Chain, sweeps: int, work: float, held: bool = False) -> Trace:
+    """As `advance`, in pieces short enough to be interrupted."""
+    parts = [advance(model, chain, stop - first, held) for first, stop in spans(sweeps, int(3e7 / work) + 1)]
+    sources, values, doubts = zip(*parts, strict=True)
+    return Trace(np.concatenate(sources), np.concatenate(values), np.sum(doubts, axis=0))
 
 
 def _accounts(trace: Trace) -> Accounts:
@@ -108,11 +123,11 @@ def start_chain(scene: Scene, model: Model, accounts: Accounts, row: int, stream
     # Routes are laid as if every link transmitted, and pass silent nodes only as a last resort.
     sure = dynamics._replace(transmission=1.0, chance=dynamics.chance[:0], infectious=np.empty((0, 0)))
     passable = np.where(nodes["kind"] == ARRIVED, nodes["low"] - 2 * lag, not_before + constants.span)
-    free = grow(model.outgoing, sure, fixed, passable, constants.cut + 3 * constants.span, stream)
+    free = grow(scene.network.outgoing, sure, fixed, passable, constants.cut + 3 * constants.span, stream)
     fixed = lay_routes(nodes, free, lag, constants.cut)
     if constants.step:
         fixed = np.minimum(np.rint(fixed / constants.step) * constants.step, np.where(np.isfinite(fixed), constants.end - constants.step, np.inf))
-    grown = grow(model.outgoing, dynamics, fixed, not_before, constants.cut, stream)
+    grown = grow(scene.network.outgoing, dynamics, fixed, not_before, constants.cut, stream)
 
     state = np.zeros(len(nodes), STATE)
     state["time"], state["period"] = grown.times, grown.periods

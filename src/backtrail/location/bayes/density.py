@@ -26,7 +26,7 @@ def _survival(model: Model, law: int, x: float) -> tuple[float, float]:
     """The survival and the density of a law at `x` times its mean."""
     rest = 1 / (1 + x)
     position = (1 - rest) * SURVIVAL_CELLS
-    cell = np.uint32(position)
+    cell = np.uint32(np.int32(position))
     above = model.survival[law, cell]
     fall = above - model.survival[law, cell + np.uint32(1)]
     return above - (position - cell) * fall, fall * SURVIVAL_CELLS * rest * rest
@@ -46,7 +46,7 @@ def passage(model: Model, chain: Chain, arc: int, gap: float, period: float) -> 
     """
     if not gap > 0:
         return 1.0, 0.0
-    constants, law, chance = model.constants, int(chain.values[SHAPE]), arc_chance(model, chain, arc)
+    constants, law, chance = model.constants, np.uint32(chain.rungs[SHAPE]), arc_chance(model, chain, arc)
     wait, pace = min(gap, period), model.arcs[arc].pace / chain.values[SCALE]
     if constants.step > 0:
         steps, most = np.rint(gap / constants.step), np.floor(period / constants.step + 1e-9)
@@ -101,7 +101,7 @@ def reading_factors(model: Model, chain: Chain, node: int, time: float) -> tuple
     known, values = model.nodes[node], chain.values
     if known.kind == ARRIVED:
         right = agreement(model, chain, node, time) * (1 - values[MISSED]) * values[REPORTING]
-        return right, values[FALSE] / (model.constants.span if known.low > -np.inf else 1.0)
+        return right, values[FALSE] / (model.constants.duration if known.low > -np.inf else 1.0)
     if known.kind == HIDDEN:
         return 1.0, 0.0
     due = _reported_by(model, chain, known.low - time)
@@ -220,7 +220,7 @@ def log_arcs(model: Model, chain: Chain) -> float:
 def log_nodes(model: Model, chain: Chain) -> float:
     """The logarithm of all other factors: of the nodes, the sources and the rates of faults."""
     constants, values = model.constants, chain.values
-    log = constants.quiet * math.log1p(-values[FALSE]) - _STRAYS_SEEN * values[STRAY] * constants.arrived
+    log = constants.quiet * math.log1p(-values[FALSE] * constants.span / constants.duration) - _STRAYS_SEEN * values[STRAY] * constants.arrived
     product = 1.0
     for node in range(len(chain.nodes)):
         state = chain.nodes[node]

@@ -69,13 +69,15 @@ def weigh_sets(
     fits = Fits(np.full(guesses.shape, -np.inf), np.zeros(guesses.shape), np.zeros(guesses.shape))
     for row in range(len(sets)):
         _gather(travel.times, sets[row], draws)
+        shared = _drop_shared(columns, draws) if np.isnan(settings[0].start) else 0.0
         _correlate(columns, tolerance, draws)
         for cell in range(len(settings)):
             if not np.isnan(guesses[row, cell]):
-                fits.log_likelihood[row, cell] = _filter(
-                    draws, columns, settings[cell], tolerance, guesses[row, cell], mean, covariance, doubts
-                )
-                fits.start[row, cell], fits.start_sd[row, cell] = mean[count], np.sqrt(covariance[count, count])
+                setting = settings[cell]
+                log = _filter(draws, columns, setting, tolerance, guesses[row, cell], mean, covariance, doubts)
+                start, sd = mean[count], np.sqrt(covariance[count, count] + shared * setting.scale**2)
+                fits.log_likelihood[row, cell] = log + _precedes(draws, columns, setting, tolerance, start, sd)
+                fits.start[row, cell], fits.start_sd[row, cell] = start, sd
     return fits
 
 
@@ -112,29 +114,56 @@ def _gather(times: Floats, sources: Ints, draws: _Draws) -> None:
 
 
 @summing_kernel
+def _drop_shared(columns: Columns, draws: _Draws) -> float:
+    """Take out of each draw the delay that all arrivals share, and return its variance.
+
+    It only moves a free start. Left in, it would pass for noise wherever a draw misses some readings.
+    """
+    count, lanes = draws.finite.shape
+    shared, hits = np.zeros((2, lanes), np.float32)
+    for column in range(count):
+        if columns.high[column] < np.inf:
+            for lane in range(lanes):
+                shared[lane] += draws.deviations[column, lane]
+                hits[lane] += draws.finite[column, lane]
+    squares = np.float32(0)
+    for lane in range(lanes):
+        shared[lane] /= max(hits[lane], np.float32(1))
+        squares += shared[lane] * shared[lane]
+    for column in range(count):
+        deviations, finite = draws.deviations[column], draws.finite[column]
+        total = seen = np.float32(0)
+        for lane in range(lanes):
+            total += shared[lane] * finite[lane]
+            seen += finite[lane]
+        bias = total / max(seen, np.float32(1))
+        for lane in range(lanes):
+            deviations[lane] += (bias - shared[lane]) * finite[lane]
+    return squares / lanes
+
+
+@summing_kernel
 def _correlate(columns: Columns, tolerance: Tolerance, draws: _Draws) -> None:
     count, lanes = draws.finite.shape
     covariance, norms = draws.covariance, np.empty(count)
+    arrivals = 0
     for column in range(count):
         hits = np.float32(0)
         for lane in range(lanes):
             hits += draws.finite[column, lane]
         norms[column] = 1 / np.sqrt(max(hits - 1, 1))
+        arrivals += columns.high[column] < np.inf
         for other in range(column + 1):
             product = np.float32(0)
             for lane in range(lanes):
                 product += draws.deviations[column, lane] * draws.deviations[other, lane]
             covariance[other, column] = covariance[column, other] = product * norms[column] * norms[other]
-
-    # A delay that all arrivals share only moves the start, so it is no part of what is a reading's own.
-    arrivals, shared = 0, 0.0
-    while arrivals < count and columns.high[arrivals] < np.inf:
-        shared += 2 * covariance[arrivals, :arrivals].sum() + covariance[arrivals, arrivals]
-        arrivals += 1
     for column in range(count):
-        own = covariance[column, column] - 2 * covariance[column, :arrivals].sum() / arrivals + shared / arrivals**2
+        lateness = column if column < arrivals else arrivals * tolerance.tune[6]
+        lateness = lateness if columns.low[column] > -np.inf else arrivals / 2
+        slack = (tolerance.tune[0] + tolerance.tune[7] * lateness / 30) * min(covariance[column, column], tolerance.tune[5] * tolerance.hop_sd**2)
         guessed = (0.3 * draws.mean[column] * norms[column] ** 2) ** 2  # Few draws say little of the spread.
-        covariance[column, column] += _SHRINKAGE * max(own, 0.0) + guessed + tolerance.least_sd**2
+        covariance[column, column] += slack + guessed + tolerance.least_sd**2
 
 
 @summing_kernel
@@ -164,9 +193,9 @@ def _filter(
         timed = high - low < np.inf
         gap = (((low + high) / 2 if timed else low if high == np.inf else high) - mean[column]) / sd
         # The share of the variance that has the shape of the draws. The kernel takes the rest.
-        smooth = max(_BANDWIDTH, (_noise(columns, setting, column) + min(covariance[count, count], 0.5 * variance)) / variance)
+        smooth = max(tolerance.tune[1], (_noise(columns, setting, column) + min(covariance[count, count], 0.5 * variance)) / variance)
         smooth = min(smooth, 1.0)
-        density, below = _smoothed(draws, column, gap, smooth)
+        density, below = _smoothed(draws, column, gap, smooth, tolerance.tune[2])
         if timed:
             agrees = share * density / sd
             factor = agrees + wrong
@@ -178,12 +207,31 @@ def _filter(
             factor = agrees + wrong + (1 - share if side > 0 else 0.0)
             pull = _mills(side * gap)
             shift, narrowing = side * pull * agrees / factor, pull * (pull - side * gap) * (agrees / factor) ** 2
-        total += np.log(factor)
+        total += np.log(factor) * (1.0 if timed else tolerance.tune[3])
         doubts[column] = wrong / factor
         _condition(mean, covariance, column, column + 1, shift / sd, min(narrowing, 1.0) / variance)
     if anchor < 0 and np.isnan(setting["start"]):
         total += np.log(tolerance.span + scale * tolerance.hop)
     return total
+
+
+@inlined
+def _precedes(
+    draws: _Draws, columns: Columns, setting: np.void, tolerance: Tolerance, start: float, sd: float
+) -> float:
+    """The log-chance of two certainties that smoothing blurs.
+
+    The start comes before every arrival, and a silent node is no source, unless those readings are wrong.
+    """
+    log = 0.0
+    for column in range(len(draws.mean)):
+        at_source = draws.mean[column] == 0 and draws.share[column] > 0
+        if columns.high[column] == np.inf:
+            log += np.log(0.05) * draws.share[column] if at_source and setting["lag"] == 0 else 0.0
+        elif column < 3 and not at_source:
+            before = 0.5 * math.erfc((start - columns.high[column]) / (math.sqrt(2) * sd))
+            log += np.log(min(before + 10 * tolerance.wrong[column], 1.0))
+    return log
 
 
 @inlined
@@ -242,9 +290,9 @@ def _condition(mean: Floats, covariance: Floats, column: int, first: int, shift:
 
 
 @summing_kernel
-def _smoothed(draws: _Draws, column: int, gap: float, smooth: float) -> tuple[float, float]:
+def _smoothed(draws: _Draws, column: int, gap: float, smooth: float, w: float) -> tuple[float, float]:
     """The density and distribution at `gap` of the standardised draws plus Student noise (4 degrees)."""
-    width = np.sqrt(smooth) * 0.8
+    width = np.sqrt(smooth) * w
     stretch = np.float32(np.sqrt((1 - smooth) / draws.covariance[column, column]) / width)
     centre = np.float32(gap / width)
     deviations, finite = draws.deviations[column], draws.finite[column]

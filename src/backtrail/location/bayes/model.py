@@ -39,7 +39,8 @@ _WRONG_DIRECTION = 0.002
 class Constants(NamedTuple):
     """The numbers of a `Model`. Times are on the working clock.
 
-    An unreached node has survived until `end`. Wrong times fall anywhere within `span`. Arrivals along
+    An unreached node has survived until `end`. The outbreak has lasted about `span` by `cut`, and
+    wrong times fall anywhere within `duration`. Arrivals along
     missing links grow in number from `stray_from` on, at `stray_rate` a node for a share of 1. The first
     source starts between `earliest` and `latest`. `step` is 0 unless delays are discrete, and then all
     times lie on a lattice through 0.
@@ -48,6 +49,7 @@ class Constants(NamedTuple):
     cut: float
     end: float
     span: float
+    duration: float
     hop: float
     step: float
     growth: float
@@ -124,8 +126,8 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
     period = unknowns.period_law or unknowns.lag_law
     laws.append(unknowns.lag_law)
     return Model(
-        outgoing=network.outgoing,
-        incoming=network.incoming,
+        outgoing=_unsigned(network.outgoing),
+        incoming=_unsigned(network.incoming),
         arcs=arcs,
         nodes=nodes,
         survival=np.array([_survival(law) for law in (*laws, period)]),
@@ -135,6 +137,11 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
         log_count_priors=log_count_priors,
         constants=_constants(scene, accounts),
     )
+
+
+def _unsigned(adjacency: Adjacency) -> Adjacency:
+    """Spares the kernels a test for negative indices at every arc."""
+    return Adjacency(adjacency.indptr, adjacency.nodes.view(np.uint32), adjacency.arcs.view(np.uint32))
 
 
 def _constants(scene: Scene, accounts: Accounts) -> Constants:
@@ -150,6 +157,7 @@ def _constants(scene: Scene, accounts: Accounts) -> Constants:
         cut=float(cut + step / 2),
         end=float(cut + step),
         span=span,
+        duration=span + window.duration - window.cut,
         hop=scene.hop,
         step=step,
         growth=scene.dynamics.growth,

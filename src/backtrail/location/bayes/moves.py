@@ -39,7 +39,7 @@ def on_lattice(model: Model, time: float) -> float:
 @inlined
 def delay_at(model: Model, chain: Chain, arc: int, level: float) -> float:
     """The quantile of the delay along `arc`, given that it transmits."""
-    delay = quantile(model.quantiles[int(chain.values[SHAPE])], 0.0, level) / model.arcs[arc].pace
+    delay = quantile(model.quantiles[chain.rungs[SHAPE]], 0.0, level) / model.arcs[arc].pace
     growth = model.constants.growth
     return on_lattice(model, chain.values[SCALE] * (growth * math.log1p(delay) if growth > 0 else delay))
 
@@ -129,7 +129,9 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
     trusted = 0.0
     for side in range(2):  # The old time, then the new.
         when = time if side else state.time
-        log_survival, hazard, trusted = inflow(model, chain, node, when)
+        log_survival, hazard, trusted = 0.0, state.hazard, state.hazard
+        if model.nodes[node].kind == ARRIVED or not redraw or (side and when < np.inf):
+            log_survival, hazard, trusted = inflow(model, chain, node, when)
         own = node_factor(model, chain, node, when, trusted)
         if redraw:
             proposal = firing(model, hazard) if when < np.inf else 1.0

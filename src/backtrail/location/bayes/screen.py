@@ -28,6 +28,8 @@ class Tolerance(NamedTuple):
     span: float
     hop: float
     least_sd: float
+    hop_sd: float
+    tune: Floats
 
 
 @inlined
@@ -66,6 +68,9 @@ def screen(
             variance[column, node] = travel.variance[column, sender] + least
             log_share[column, node] = _rough_log(travel.share[column, sender])
 
+    if np.isnan(settings[0].start) and not len(partners):
+        _drop_shared(variance, columns)
+
     scores, starts = np.zeros((2, len(settings), n), np.float32)
     half, zero = np.float32(0.5), np.float32(0)
     for cell in range(len(settings)):
@@ -99,6 +104,19 @@ def screen(
                     never = _rough_log(log_shares[node] / (log_shares[node] - np.float32(1)) + np.float32(1e-9))
                     score[node] += max(fit, floor, never)
     return scores, starts
+
+
+@summing_kernel
+def _drop_shared(variance: Floats, columns: Columns) -> None:
+    """Far from the monitors, most of the way is common to all readings, and only moves a free start."""
+    shared = variance[0].copy()
+    for column in range(len(variance)):
+        if columns.high[column] < np.inf:
+            for node in range(len(shared)):
+                shared[node] = min(shared[node], variance[column, node])
+    for column in range(len(variance)):
+        for node in range(len(shared)):
+            variance[column, node] = max(variance[column, node] - np.float32(0.9) * shared[node], shared[node] / 10)
 
 
 @summing_kernel

@@ -14,9 +14,10 @@ from .screen import SETTING, Tolerance, screen
 from .travel import Columns, Travel, list_columns, simulate_travel
 from .unknowns import FALSE, LAG, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
 
-_TEMPER = 0.9
+_TEMPER = 0.75
 """A power on the likelihood, for the dependence between readings that a covariance misses."""
 
+TUNE = np.array([0.2, 0.25, 0.8, 1.0, 0.01, 10.0, 1.0, 8.0])
 _FIRST_WAVE = 32
 _NEGLIGIBLE = 0.003
 _GRID_STEP = 1.5
@@ -81,7 +82,9 @@ class _Search:
         wrong = faults.values @ faults.chances + regime.stray * arrived / scene.watched
         lenient = scene.unknowns.is_open(FALSE)
         wrongs = np.where(columns.high < np.inf, wrong + 0.003 * lenient * (columns.via >= 0), 0.004 if lenient else 1e-6)
-        tolerance = Tolerance(wrongs, scene.window.span, scene.hop, 0.03 * scene.hop)
+        law = scene.unknowns.laws[regime.shape]
+        hop_sd = (law.mean if scene.dynamics.growth else scene.hop) * law.sd / law.mean
+        tolerance = Tolerance(wrongs, scene.window.duration, scene.hop, TUNE[4] * scene.hop, hop_sd, TUNE)
         log_prior = np.log(scene.nodes["prior"][scene.candidates])
         return cls(scene, columns, regime, travel, _grid(scene, columns, travel), tolerance, log_prior)
 
@@ -163,8 +166,8 @@ class _Search:
     def _single(self) -> tuple[_Found, Ints]:
         nodes, logs, fits, screened = self._weigh(np.empty(0, np.int32))
         rows, cells = np.nonzero(logs > -np.inf)
-        found = self._found(nodes[rows, None], cells, logs[rows, cells], fits.start[rows, cells], fits.start_sd[rows, cells])
-        return found._replace(log_faint=screened.astype(float)), nodes[[rows[logs[rows, cells].argmax()]]]
+        found = self._found(nodes[rows, None], cells, logs[rows, cells], fits.start[rows, cells], fits.start_sd[rows, cells], screened)
+        return found, nodes[[rows[logs[rows, cells].argmax()]]]
 
     def _several(self, sources: Ints) -> tuple[_Found, Ints]:
         """Vary each source with the others held, and take the sources as independent around the best set."""
@@ -172,7 +175,7 @@ class _Search:
         draws, sources = 256, sources.copy()
         sets, evidence = np.empty((draws, len(sources)), np.int32), 0.0
         for slot in range(len(sources)):
-            nodes, logs, fits, _ = self._weigh(np.delete(sources, slot))
+            nodes, logs, fits, screened = self._weigh(np.delete(sources, slot))
             weights = np.exp(logs - logs.max())
             rows, cells = np.divmod(rng.choice(logs.size, draws, p=weights.ravel() / weights.sum()), logs.shape[1])
             by_node = weights.sum(axis=1)
@@ -181,9 +184,9 @@ class _Search:
         evidence += logs.max() + np.log(by_node.max()) + self.log_prior[sources[:-1]].sum()
         sets[(np.diff(np.sort(sets), axis=1) == 0).any(axis=1)] = sources
         logs = np.full(draws, evidence - np.log(draws))
-        return self._found(sets, cells, logs, fits.start[rows, cells], fits.start_sd[rows, cells]), sources
+        return self._found(sets, cells, logs, fits.start[rows, cells], fits.start_sd[rows, cells], screened), sources
 
-    def _found(self, sets: Ints, cells: Ints, logs: Floats, start: Floats, start_sd: Floats) -> _Found:
+    def _found(self, sets: Ints, cells: Ints, logs: Floats, start: Floats, start_sd: Floats, screened: Floats) -> _Found:
         scene, best = self.scene, logs.argmax()
         guesses, doubts = np.full((1, len(self.settings)), np.nan), np.empty(len(self.columns.low))
         guesses[0, cells[best]] = start[best]
@@ -196,7 +199,7 @@ class _Search:
         sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
         sources[:, : sets.shape[1]] = scene.candidates[sets]
         accounts = Accounts(logs + np.log(self.regime.chance), sources, start, start_sd, values)
-        return _Found(accounts, np.full(len(self.log_prior), -np.inf), doubts)
+        return _Found(accounts, np.maximum(screened, -1e6), doubts)
 
 
 def _grid(scene: Scene, columns: Columns, travel: Travel) -> np.ndarray:

@@ -19,7 +19,7 @@ from .region import spread_over
 from .scene import ARRIVED, SILENT, UNLISTED, Scene
 from .unknowns import REPORTING, Regime
 
-_GROUPS = 12
+_GROUPS = 24
 _GUESSED_REPORTING = 0.4
 
 

@@ -146,7 +146,7 @@ def _regimes(network: Network, open_shape: bool, known: float | None, robust: bo
     if known is not None:
         kinds = [(0.25, known, 1.0), (0.5, known, 1.0), (1.0, known, 1.0)] if open_shape else [(1, known, 1)]
     elif open_shape:
-        kinds = [(0.25, 1, 0.2), (0.5, 1, 0.2), (1, 1, 0.2), (0.32, 0.55, 0.15), (1, 0.4, 0.1), (0.5, slight, 0.15)]
+        kinds = [(0.25, 1, 0.2), (0.5, 1, 0.2), (1, 1, 0.2), (0.32, 0.55, 0.15), (1, 0.4, 0.1), (0.32, slight, 0.15)]
     else:
         kinds = [(1, 1, 0.55), (1, 0.6, 0.15), (1, 0.35, 0.15), (1, slight, 0.15)]
     return tuple(

@@ -56,6 +56,11 @@ class Window:
     rounding: float
 
     @property
+    def duration(self) -> float:
+        """For how long the nodes were read, and so over how long a wrong time may fall."""
+        return max(self.as_of, self.cut)
+
+    @property
     def has_times(self) -> bool:
         """Whether any arrived reading has a time."""
         return bool(np.isfinite(self.low[self.arrived]).any())
