@@ -193,10 +193,13 @@ class Network:
                 f"{name} has no weights to read as {meaning}. Leave out --weights (weights=), or name the "
                 "column that holds them with --weight-column (weight_column=, or attribute= for a graph)."
             )
-        if listing.values is not None and meaning != "ignore":
-            if fault := unfit_weight(listing.values, meaning):
-                ends = self.labels_of([listing.tails[fault[0]], listing.heads[fault[0]]])
-                raise InputError(f"{name}, link from {ends[0]!r} to {ends[1]!r}: {fault[1]}")
+        if (
+            listing.values is not None
+            and meaning != "ignore"
+            and (fault := unfit_weight(listing.values, meaning))
+        ):
+            ends = self.labels_of([listing.tails[fault[0]], listing.heads[fault[0]]])
+            raise InputError(f"{name}, link from {ends[0]!r} to {ends[1]!r}: {fault[1]}")
         merged = merge_links(listing, self.n_nodes, meaning, name)
         return replace(self, **merged._asdict(), weight_meaning=None if meaning == "ignore" else meaning)
 
@@ -301,7 +304,7 @@ class Network:
         digest = hashlib.sha256(repr((self.directed, self.weight_meaning, self.labels)).encode())
         digest.update(self.tails.astype("<i4").tobytes() + self.heads.astype("<i4").tobytes())
         if self.weights is not None:
-            digest.update(self.weights.astype("<f4").tobytes())
+            digest.update(self.weights.astype("<f8").tobytes())
         return digest.hexdigest()
 
     def __getstate__(self) -> dict[str, Any]:

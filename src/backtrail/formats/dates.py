@@ -45,7 +45,7 @@ def read_dates(texts: Sequence[str], order: str | None = None) -> Dates:
         if not option:
             raise CellError(
                 row,
-                f"{texts[row]!r:.60} is not a time. Give a number, a date such as 2020-03-11 or 11 March 2020, "
+                f"{texts[row]!r:.60} is not a time. Give a number, a date such as 2020-03-11, "
                 "or a timestamp, with any zone as an offset such as +01:00.",
             )
         if not option.keys() & orders:
@@ -84,6 +84,8 @@ def _day_options(text: str, order: str | None) -> dict[str, date]:
     if re.search(r"[^-a-z0-9\s./,:]", text):
         return {}
     parts = [part for part in re.findall(r"[a-z]+|\d+", text) if not _IDLE_WORDS.fullmatch(part)]
+    if len(parts) == 1 and len(parts[0]) == 8:
+        parts = [parts[0][:4], parts[0][4:6], parts[0][6:]]
     if len(parts) != 3:
         return {}
     named = [place for place, part in enumerate(parts) if part in _MONTH]

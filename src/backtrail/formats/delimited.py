@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -12,6 +12,7 @@ import polars as pl
 from ..arrays import Bools, Ints
 from ..errors import InputError
 from ..origin import counted
+from .headers import Layout
 from .limits import check_cells
 from .source import Source
 from .table import Table
@@ -21,7 +22,7 @@ SEPARATORS = {"tsv": "\t", "semicolons": ";", "csv": ",", "pipes": "|", "whitesp
 _SAMPLE, _CHUNK = 200, 500_000
 _PLAIN_COMMENT = r"^\s*[#%]+(\s|$)"
 _TAG_AND_NUMBER = r"^#\p{L}[^\s:]* +\d[-+.,:/\dTZ]*$"
-_DECIMAL_COMMA = re.compile(r"(\S+?)[ |][^,]*?\s*(?<![^ |])-?\d+,\d+")
+_DECIMAL_COMMA = re.compile(r"[^,]+[ |]-?\d+,\d+")
 
 
 def text_lines(source: Source) -> pl.Series:
@@ -35,19 +36,23 @@ def sample_lines(lines: pl.Series) -> list[str]:
     return list(islice((x for x in top if x.strip() and not re.match(_PLAIN_COMMENT, x)), _SAMPLE))
 
 
-def find_separator(sample: Sequence[str], is_header: Callable[[Sequence[str]], bool], otherwise: str) -> str:
+def find_separator(sample: Sequence[str], layout: Layout) -> str:
     """The separator under which a header appears, or else the least likely one to lie inside labels."""
     split = {mark: [next(csv.reader([line], delimiter=mark)) for line in sample] for mark in "\t;,|"}
     padded = sum(bool(re.search(r"[,;] *\t|\t *[,;]", line)) for line in sample)
     if 2 * padded > len(sample):
         del split["\t"]
     for mark, rows in split.items():
-        if any(len(row) > 1 and is_header(row) for row in rows[:50]):
+        if any(len(row) > 1 and layout.is_header(row) for row in rows[:50]):
             return mark
+    if has_spaced_header(sample, layout):
+        return " "
+    otherwise = SEPARATORS["whitespace" if layout.spaced else "lines"]
     if all(re.fullmatch(r"[-+.\d\s]*", line) for line in sample) and re.search(r"\d +\d", "\n".join(sample)):
         return otherwise
-    decimals = [found[1] for line in sample if (found := _DECIMAL_COMMA.fullmatch(line[:500]))]
-    if len(set(decimals)) > 1 and 2 * len(decimals) > sum("," in line for line in sample):
+    commas = [bool(_DECIMAL_COMMA.fullmatch(line[:200])) for line in sample if "," in line]
+    # In "Site 1,5" the comma parts the cells, and such labels tend to begin alike.
+    if 2 * sum(commas) > len(commas) and len({re.split("[ |]", line)[0] for line in sample}) > 1:
         del split[","]
     parted = {mark: sum(len(row) > 1 for row in rows) for mark, rows in split.items()}
     spaced = sum(" " in line for line in sample) if otherwise == " " else len(sample)
@@ -56,11 +61,18 @@ def find_separator(sample: Sequence[str], is_header: Callable[[Sequence[str]], b
     )
 
 
-def split_table(lines: pl.Series, separator: str, source: Source) -> Table:
+def has_spaced_header(sample: Sequence[str], layout: Layout) -> bool:
+    """Whether one of the first lines is nothing but the names of columns, parted by spaces."""
+    rows = (line.replace('"', " ").split() for line in sample[:10])
+    return any(1 < len(row) <= layout.fit(row) for row in rows)
+
+
+def split_table(lines: pl.Series, separator: str, source: Source, headed: bool = False) -> Table:
     """The cells of `lines`, without comments. No row is taken for a header yet."""
     if separator == " ":
         lines = lines.str.replace_all("\t", " ", literal=True).str.strip_chars()
-    comment = _comments(lines, separator)
+    marked = lines.str.contains(r"^\s*[#%]")
+    comment = _comments(lines, marked, separator, headed)
     quoted = lines.filter(~comment).str.contains('"', literal=True).any()
     if quoted:
         cells, widths, numbers = _split_quoted(lines, comment, separator, source.name)
@@ -72,26 +84,31 @@ def split_table(lines: pl.Series, separator: str, source: Source) -> Table:
     if not len(table):
         raise InputError(f"{source.name} has no rows, only comments or empty cells.")
     above = int(table.lines[0]) - 1
-    comments = lines.head(above).filter(comment[:above]).head(1000).to_list()
-    table = replace(table, comments=comments)
+    table = replace(table, comments=lines.head(above).filter(comment[:above]).head(1000).to_list())
     if len(among := np.flatnonzero(comment[above:])):
-        skipped = f"{counted(len(among), 'comment')} among the rows"
-        table = table.noting(f"skipped {skipped}, the first on line {above + among[0] + 1}.")
+        first = above + among[0] + 1
+        table = table.noting(
+            f"skipped {counted(len(among), 'comment')} among the rows, the first on line {first}."
+        )
+    if len(tagged := (marked & ~pl.Series(comment)).arg_true()):
+        table = table.noting(f"line {tagged[0] + 1} begins like a comment, but is read as a row.")
     for column in table.columns if quoted else ():
         if len(broken := column.str.contains("\n", literal=True).arg_true()):
             return table.noting(f"a quoted cell on {table.line(int(broken[0]))} runs over several lines.")
     return table
 
 
-def _comments(lines: pl.Series, separator: str) -> Bools:
-    """Which lines are comments. A label may begin with ``#`` too, as hashtags do."""
-    marked = lines.str.contains(r"^\s*[#%]")
+def _comments(lines: pl.Series, marked: pl.Series, separator: str, headed: bool) -> Bools:
+    """Which lines are comments. A label may begin with ``#`` too, as hashtags do.
+
+    With only spaces between cells, ``#a b`` is a comment unless something shows that labels begin so.
+    """
     if not marked.any():
         return marked.to_numpy()
     comment = lines.str.contains(_PLAIN_COMMENT)
-    if separator == " " and not lines.filter(~comment).str.contains(r"^\S+ +[#%]\S").any():
+    if separator == " " and not headed and not lines.filter(~comment).str.contains(r"^\S+ +[#%]\S").any():
         return (marked & ~lines.str.contains(_TAG_AND_NUMBER)).to_numpy()
-    if separator != "\0":
+    if separator not in (" ", SEPARATORS["lines"]):
         comment |= marked & ~lines.str.contains(separator, literal=True)
     return comment.to_numpy()
 

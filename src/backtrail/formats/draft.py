@@ -51,9 +51,9 @@ class Draft:
             raise InputError(f"{name} has no nodes.")
         meaning = weights or self.meaning
         tails, heads, values = self.tails, self.heads, None if meaning == "ignore" else self.values
-        if values is not None and self.where:
-            if fault := unfit_weight(np.where(tails == heads, 1.0, values), meaning):
-                raise InputError(f"{self.where(fault[0])}: {fault[1]}")
+        fault = values is not None and unfit_weight(np.where(tails == heads, 1.0, values), meaning)
+        if fault and self.where:
+            raise InputError(f"{self.where(fault[0])}: {fault[1]}")
         node_values, notes = _usable(self.node_values)
         reason = "as the file says" if directed is None else "as asked"
         directed = self.directed if directed is None else directed

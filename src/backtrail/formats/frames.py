@@ -33,8 +33,11 @@ def frame_table(frame: Any, origin: Origin | None = None) -> Table:
         headings, columns = frame.columns, [_plain(cells) for cells in frame]
     else:
         index = frame.index
-        only_counts = index.dtype.kind == "i" and index.name is None and set(index) != set(frame.columns)
-        levels = [] if only_counts else [index.get_level_values(level) for level in range(index.nlevels)]
+        levels = (
+            []
+            if _index_only_counts(frame)
+            else [index.get_level_values(level) for level in range(index.nlevels)]
+        )
         parts = levels + [cells for _, cells in frame.items()]
         headings = ["" if part.name is None else str(part.name) for part in parts]
         columns = [_plain(_from_pandas(part)) for part in parts]
@@ -67,6 +70,14 @@ def records_table(records: Any, source: Source) -> Table:
             for key in headings
         }
         return frame_table(pl.DataFrame(columns), source.origin)
+
+
+def _index_only_counts(frame: Any) -> bool:
+    """Whether a pandas frame's index is neither labels nor the side of a square matrix."""
+    if frame.index.dtype.kind != "i" or frame.index.name is not None:
+        return False
+    square = set(frame.index) == set(frame.columns)
+    return not square or (len(frame) <= 3 and any(frame.to_numpy().diagonal()))
 
 
 def _from_pandas(cells: Any) -> pl.Series:

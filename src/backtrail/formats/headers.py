@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 
 import numpy as np
 import polars as pl
@@ -64,7 +63,7 @@ def find_header(table: Table, layout: Layout, header: bool | None) -> Table:
         return table
     rows = table.head(_SEARCHED)
     fits = [layout.fit(row) for row in rows]
-    best = int(np.argmax(fits))
+    best = max(range(len(rows)), key=lambda i: _header_rank(rows[i], fits[i]))
     lone_word = _filled(rows[best]) == 1 and best > 0 and "node" not in rows[best]
     if fits[best] and not lone_word and not _reappear(table, rows[:best], best):
         return under_header(table, best)
@@ -135,6 +134,11 @@ def _filled(row: Row) -> int:
     return len(row) - row.count(None)
 
 
+def _header_rank(row: Row, fit: int) -> tuple[int, bool, float]:
+    """A title may name columns too, but a header has several cells and names little else."""
+    return min(fit, 2), fit > 0 and _filled(row) > 1, fit / _filled(row)
+
+
 def _is_value(cell: str) -> bool:
     text = cell.strip().lower()
     return text in (*MISSING, "yes", "no", "true", "false") or bool(
@@ -182,9 +186,9 @@ def _names_columns(table: Table, layout: Layout, rows: Sequence[Row], first: int
     cells = [cell.lower() for cell in rows[first] if cell]
     if len(cells) < 2 or first + 1 == len(rows) or not _is_words(cells):
         return False
-    stem = commonprefix(cells[:2])
+    stem = cells[0][:-1]
     below = [cell.lower() for row in rows[first + 1 :] for cell in row[:2] if cell]
     unlike_labels = not any(cell.startswith(stem) if stem else len(cell) == 1 for cell in below)
-    paired = unlike_labels and (cells[0][len(stem) :], cells[1][len(stem) :]) in _PAIRED_ENDINGS
+    paired = unlike_labels and (cells[0][-1], cells[1].removeprefix(stem)) in _PAIRED_ENDINGS
     worded = sum(any(closeness(cell or "", role) for role in layout.roles) for cell in rows[first][:100]) > 1
     return (paired or worded) and not _reappear(table, [rows[first]], first + 1)

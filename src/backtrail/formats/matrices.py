@@ -44,7 +44,11 @@ def matrix_draft(table: Table, certain: bool) -> Draft | None:
         table = under_header(table, top) if certain or _has_matrix_labels(table, top) else table
     elif not (certain or _overlap(table.headings[1:], table.columns[0].to_list())):
         return None
-    if not table.headings or not (certain or all(map(table.is_numeric, _holding_numbers(table)))):
+    if (
+        len(table.headings) < 2
+        or not len(table)
+        or not (certain or all(map(table.is_numeric, _holding_numbers(table))))
+    ):
         return None
     rows = table.labels(0, "row's label").to_list()
     across = pl.Series(table.headings[1:], dtype=pl.String)
@@ -145,13 +149,11 @@ def array_draft(matrix: Any) -> Draft:
     matrix = matrix if issparse(matrix) else np.asarray(matrix)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(
-            f"An adjacency matrix must be square and hold real numbers, but this has the shape {matrix.shape} "
-            f"and holds {matrix.dtype}. For a list of links, use Network.from_links."
+            f"An adjacency matrix must be square and hold real numbers, but this has the shape "
+            f"{matrix.shape} and holds {matrix.dtype}. For a list of links, use Network.from_links."
         )
     check_limit("The matrix", matrix.shape[0], MOST_NODES, "nodes")
-    entries = (
-        coo_array(matrix, dtype=float, copy=True).tocsr().tocoo()
-    )  # Sums repeated entries, as SciPy means.
+    entries = coo_array(matrix, dtype=float, copy=True).tocsr().tocoo()  # Sums repeats.
     entries.eliminate_zeros()
     values = None if matrix.dtype == bool else entries.data
     return by_symmetry(Draft(range(matrix.shape[0]), entries.row, entries.col, values))

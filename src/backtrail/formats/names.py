@@ -13,7 +13,8 @@ _NAMES = {
     "source": "source from src origin orig sender tail start",
     "target": "target to dst dest destination tgt trg receiver recipient head end",
     "weight": "weight weights value strength",
-    "flow": "flow flows flux passengers pax travellers travelers commuters trips traffic volume seats flights",
+    "flow": "flow flows flux passengers pax travellers travelers commuters trips traffic volume seats "
+    "flights",
     "delay": "delay delays latency traveltime transittime",
     "probability": "probability prob chance transmission transmissionprobability",
     "type": "type edgetype direction directed",

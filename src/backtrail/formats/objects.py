@@ -21,7 +21,7 @@ _CONVERTERS: dict[str, Any] = {
 
 
 def as_network(given: Any, weights: str | None = None) -> Network:
-    """The network in a graph, matrix, frame, file or list of links, with its weights read as `weights` says."""
+    """The network in a graph, matrix, frame, file or list of links, with its weights read as stated."""
     if isinstance(given, Network):
         return given.with_weights(weights)
     if _is_table(given):

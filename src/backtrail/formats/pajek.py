@@ -19,7 +19,7 @@ _OTHER_SECTIONS = ("*partition", "*vector", "*permutation", "*cluster", "*hierar
 
 @dataclass
 class _Reader:
-    """Takes a file's lines in order. Each link is its ends, its weight, whether it is two-way, and its line."""
+    """Takes lines in order. A link is its two ends, its weight, whether it is two-way, and its line."""
 
     source: Source
     line: int = 0

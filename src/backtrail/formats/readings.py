@@ -172,8 +172,8 @@ class _Rows:
         ends = {self.ends[row]: row for row in reversed(group) if self.ends[row] is not None}
         if len(ends) > 1:
             raise InputError(
-                f"{self.table.at(max(ends.values()))}: as_of differs within an outbreak. For a node last checked "
-                "at its own time, put that time under 'earliest' and leave 'latest' empty."
+                f"{self.table.at(max(ends.values()))}: as_of differs within an outbreak. For a node "
+                "last checked at its own time, put that under 'earliest' and leave 'latest' empty."
             )
         return next(iter(ends), None)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, check_choice
-from .delimited import SEPARATORS, find_separator, sample_lines, split_table, text_lines
+from .delimited import SEPARATORS, find_separator, has_spaced_header, sample_lines, split_table, text_lines
 from .frames import frame_table, is_frame, parquet_table, records_table
 from .headers import Layout, align_row_names, find_header
 from .source import Source, load, parsing
@@ -47,10 +47,8 @@ def read_cells(source: Source, layout: Layout, format: str | None = None, sheet:
         return records_table(read_json(source), source)
     lines = text_lines(source)
     sample = sample_lines(lines)
-    spaced = layout.spaced or any(layout.fit(line.split()) > 1 for line in sample[:1])
-    otherwise = SEPARATORS["whitespace" if spaced else "lines"]
-    separator = SEPARATORS[format] if format else find_separator(sample, layout.is_header, otherwise)
-    return align_row_names(split_table(lines, separator, source))
+    separator = SEPARATORS[format] if format else find_separator(sample, layout)
+    return align_row_names(split_table(lines, separator, source, has_spaced_header(sample, layout)))
 
 
 def with_decimal(table: Table, decimal: str | None) -> Table:
