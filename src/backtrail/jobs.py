@@ -113,8 +113,8 @@ def _run(parcel: _Parcel, part: Any) -> Any:
         return parcel.work(parcel.shared, part)
 
 
-def _run_if_kept(job: str, parcel: _Parcel | None, part: Any, left: int) -> Any:
-    """`left` differs each round, which stops an executor that remembers calls from repeating itself."""
+def _run_if_kept(job: str, parcel: _Parcel | None, part: Any, attempt: int) -> Any:
+    """`attempt` only stops an executor that remembers calls from repeating itself."""
     parcel = _kept.get(job, parcel)
     if parcel is None:
         return _Missing((platform.node(), os.getpid()))
@@ -130,15 +130,16 @@ def _on_any(executor: Executor, parcel: _Parcel, parts: Mapping[int, Any]) -> _F
     In each round only the first few parts, one for each known worker, carry the parcel. The others
     come straight back if they meet a worker without it, and go into the next round.
     """
-    job, waiting = uuid4().hex, dict(parts)
+    job, waiting, attempt = uuid4().hex, dict(parts), 0
     workers: set[tuple[str, int]] = set()
     futures: dict[Future[Any], int] = {}
     try:
         while waiting:
+            attempt += 1
             futures.clear()
             for place, (number, part) in enumerate(waiting.items()):
                 carried = parcel if place < len(workers) else None
-                futures[executor.submit(_run_if_kept, job, carried, part, len(waiting))] = number
+                futures[executor.submit(_run_if_kept, job, carried, part, attempt)] = number
             for future in as_completed(futures):
                 if isinstance(result := future.result(), _Missing):
                     workers.add(result.worker)
