@@ -1,6 +1,6 @@
 """Placement against the usual rules, next checks against simple habits, and speed.
 
-Usage: python benchmarks/placing.py [source | needed | early | checks | speed] [CASES]
+Usage: python benchmarks/placing.py [source | needed | early | checks | check_speed | speed] [CASES]
 
 The networks come from the folder BACKTRAIL_DATA. Outbreaks are simulated here with SciPy, and all
 rules see the same ones. Times are CPU time, so set BACKTRAIL_THREADS=1 and OMP_NUM_THREADS=1.
@@ -26,7 +26,7 @@ NETWORKS = ("ca-netscience", "infect-dublin", "euroroad", "email-univ", "BA500",
 LAWS = {"normal(1, 0.25)": stats.truncnorm(-4, np.inf, 1, 0.25), "exponential(1)": stats.expon()}
 SHARES = (0.02, 0.05)
 RULES = [method for method in METHODS if method != "search"]
-MOST_CHECKS = 25
+MOST_CHECKS = dict(zip(LAWS, (25, 100), strict=True))
 
 
 @cache
@@ -153,48 +153,50 @@ def early(cases=8000):
     print(f"\nMean ratio: {mean_ratio(ratios)}")
 
 
-def follow(name, law, monitors, source, times, habit, costs):
-    """How many checks give the source 90%; one more than MOST_CHECKS if those do not."""
+def follow(name, law, monitors, source, times, habit):
+    """How many checks give the source 90%, or one more than the most that are tried."""
     network, read, generator = load(name), list(monitors), np.random.default_rng(source)
-    for done in range(MOST_CHECKS + 1):
-        began = time.process_time()
-        found = bt.locate(network, dict(zip(read, times[read], strict=True)), spread=bt.Spread(law))
-        located = time.process_time()
+    for done in range(MOST_CHECKS[law] + 1):
+        readings = dict(zip(read, times[read], strict=True))
+        found = bt.locate(network, readings, spread=bt.Spread(law), method="simulated")
         if found.probability(source) >= 0.9:
             return done
         if habit == "suggested":
             read += bt.place(network, 1, given=found).nodes
-            costs.append((time.process_time() - located, located - began))
         else:
             order = found.order if habit == "top candidate" else generator.permutation(network.n_nodes)
             read.append(int(order[~np.isin(order, read)][0]))
-    return MOST_CHECKS + 1
+    return MOST_CHECKS[law] + 1
 
 
-def checks(cases=10):
-    """From 5% random monitors. Cases that need no check are left out."""
-    habits, costs, pooled = ("suggested", "top candidate", "random"), [], []
-    head("Network", "Delay", "Cases", *habits)
-    for name, law in product(NETWORKS, LAWS):
-        monitors = place(name, law, "5%", "random").nodes
-        counts = np.array(
-            [
-                [follow(name, law, monitors, int(source), times, habit, costs) for habit in habits]
-                for source, times in zip(*outbreaks(name, law, cases), strict=True)
-            ]
-        )
-        pooled.append(counts[counts[:, 0] > 0])
-        row(name, law, len(pooled[-1]), *(f"{x.mean():.1f}" for x in pooled[-1].T))
-    counts = np.concatenate(pooled).T
-    row(
-        "all",
-        "",
-        counts.shape[1],
-        *(f"{x.mean():.1f} ({np.mean(x > MOST_CHECKS):.0%} unsettled)" for x in counts),
-    )
-    for habit, theirs in zip(habits[1:], counts[1:], strict=True):
-        print(f"\nRatio to {habit}: {mean_ratio([ratio(counts[0], theirs)])}")
-    print(f"\nA suggestion takes {ratio(*np.transpose(costs))[0]:.2f} times as long as a locate query.")
+def checks(cases=30):
+    """From 5% random monitors. Exponential delays need long runs, and get a tenth of the cases."""
+    habits = ("suggested", "top candidate", "random")
+    head("Delay", "Cases", *habits, "Ratio to top candidate", "Ratio to random")
+    for law, each in zip(LAWS, (cases, max(cases // 10, 1)), strict=True):
+        counts = []
+        for name in NETWORKS:
+            monitors = place(name, law, "5%", "random").nodes
+            for source, times in zip(*outbreaks(name, law, each), strict=True):
+                counts.append([follow(name, law, monitors, int(source), times, habit) for habit in habits])
+        ours, *theirs = columns = np.transpose(counts)
+        means = (f"{x.mean():.1f} ({np.mean(x > MOST_CHECKS[law]):.0%} unsettled)" for x in columns)
+        row(law, len(ours), *means, *(mean_ratio([ratio(ours, x)]) for x in theirs))
+
+
+def check_speed(cases=8):
+    head("Network", "Delay", "locate", "Next check", "Ratio")
+    for name, law in product(("euroroad", "email-univ"), LAWS):
+        monitors, seconds = place(name, law, "5%", "random").nodes, []
+        for times in outbreaks(name, law, cases)[1]:
+            began = time.process_time()
+            readings = dict(zip(monitors, times[monitors], strict=True))
+            found = bt.locate(load(name), readings, spread=bt.Spread(law))
+            located = time.process_time()
+            bt.place(load(name), given=found)
+            seconds.append((located - began, time.process_time() - located))
+        query, check = np.median(seconds, axis=0)
+        row(name, law, f"{query:.3f} s", f"{check:.3f} s", f"{check / query:.2f}")
 
 
 def speed():
@@ -217,7 +219,7 @@ def speed():
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (source, needed, early, checks, speed)}
+    studies = {study.__name__: study for study in (source, needed, early, checks, check_speed, speed)}
     for study in sys.argv[1:2] or studies:
         studies[study](*map(int, sys.argv[2:]))
         print()

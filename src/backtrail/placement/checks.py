@@ -39,7 +39,7 @@ class Checks(Result):
     @classmethod
     def of(cls, found: Located, task: Task, provenance: Provenance) -> "Checks":
         """Rank the allowed nodes by gain for their cost, and take as many as the budget buys."""
-        gains = expected_gains(found)
+        gains = expected_gains(found, task)
         nodes = task.buy(np.lexsort((-found.probabilities, -gains / task.costs)))
         return cls(found, nodes, gains[nodes], provenance)
 

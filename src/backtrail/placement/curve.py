@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..betweenness import search_cost
 from ..compiled import kernel
 from ..parallel import spans, thread_map
 from .evidence import VAGUE, weigh_reading
@@ -61,8 +62,7 @@ def measure(task: Task, monitors: Ints) -> Curve:
 
 
 def _search_steps(task: Task, count: int) -> int:
-    size = len(task.network.arc_links) + 4 * task.network.n_nodes
-    return size * (2 * count + WITNESSES) * len(task.spreads)
+    return search_cost(task.network) * (2 * count + WITNESSES) * len(task.spreads)
 
 
 def _counts(first: int, last: int) -> Ints:

@@ -1,11 +1,13 @@
-"""What checking a node would tell about the source, from the locator's accounts of the outbreak.
+"""What checking a node would tell about the source.
 
-For each likely source, a node's reading is taken to be silent with some chance, and otherwise normal.
-The gain is the mutual information between the source and that reading.
+Each of the locator's likely sources is spread from in many lanes. A regression then moves every lane
+towards the real readings, as an ensemble Kalman filter does. The gain from a node is the mutual
+information between the source and its reading in those lanes.
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -13,129 +15,185 @@ from ..arrays import Floats, Ints
 from ..compiled import inlined, kernel
 from ..laws import Law
 from ..location import Located
-from ..location.query import Histories
-from .evidence import exp2, log2
+from ..location.bayes.region import search_ball
+from ..network import Adjacency, Network
+from ..parallel import thread_map
+from ..readings import Observed
+from ..simulation.lanes import LaneDelays, draw_lanes, relax_lanes
+from ..simulation.streams import stream_seeds
+from ..spread import Dynamics, Spread
+from .task import CHOOSING, Task
 
 _F = np.float32
-_MOST_GROUPS = 32
-_POINTS = 32
-_POOLING = 4.0  # How many accounts' worth of trust a node's pooled variance gets.
+_SOURCES = 32
+_LANES = 128
+_NEARBY = 3000
+_TIMED, _UNTIMED = 12, 8  # How many readings of each kind the lanes are moved towards.
+_RIDGE = 0.05
+_BINS = 12
 
 
-class Moments(NamedTuple):
-    """For each node and group of accounts: how many reach it, and the sums of their times and squares."""
-
-    counts: Floats
-    sums: Floats
-    squares: Floats
-
-
-def expected_gains(found: Located) -> Floats:
+def expected_gains(found: Located, task: Task) -> Floats:
     """For each node, the bits that its reading at ``as_of`` is expected to tell about the source."""
-    histories, observed = found.posterior.histories, found.query.observed
-    groups = _groups(histories)
-    nodes = np.flatnonzero(np.bincount(histories.nodes))
-    rows = np.zeros(found.network.n_nodes, np.int64)
-    rows[nodes] = np.arange(len(nodes))
-    moments = Moments(*np.zeros((3, len(nodes), groups.max() + 1)))
-    _add_up(histories, groups, rows, moments)
+    sources, chances = _likely_sources(found.probabilities)
+    ensemble = Ensemble.around(sources, found, task)
+    readings = np.array(thread_map(ensemble.readings_from, np.searchsorted(ensemble.nodes, sources).tolist()))
     gains = np.zeros(found.network.n_nodes)
-    gains[nodes] = _information(moments, np.bincount(groups), _blur(found), bool(observed.timed.any()))
+    gains[ensemble.nodes] = mutual_information(readings, chances)
     return gains
 
 
-def _groups(histories: Histories) -> Ints:
-    """Number the accounts by their source, from the commonest. The rarest sources share a number."""
-    _, sources, counts = np.unique(
-        histories.nodes[histories.indptr[:-1]], return_inverse=True, return_counts=True
-    )
-    places = np.argsort(np.argsort(-counts, kind="stable"))
-    return np.minimum(places[sources], _MOST_GROUPS - 1)
+def _likely_sources(probabilities: Floats) -> tuple[Ints, Floats]:
+    """A systematic sample, and its weights. It goes by the root of the probability, to hold rivals too."""
+    likely = np.flatnonzero(probabilities > 1e-4 * probabilities.max())
+    likely = likely[np.argsort(-probabilities[likely], kind="stable")]
+    sizes = np.sqrt(probabilities[likely])
+    step = sizes.sum() / _SOURCES
+    drawn = np.unique(np.searchsorted(np.cumsum(sizes), (np.arange(_SOURCES) + 0.5) * step))
+    weights = probabilities[likely[drawn]] * np.maximum(1, step / sizes[drawn])
+    return likely[drawn], weights / weights.sum()
 
 
-def _blur(found: Located) -> float:
-    """The variance that reporting adds to a reading: that of the lag, and of rounding to a day, say."""
-    observed, spread = found.query.observed, found.spread
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Lanes on the `nodes` near the likely sources, which are numbered anew. Time is 0 at ``as_of``.
+
+    Attributes
+    ----------
+    blur
+        What reporting adds to each arrival: a lag, and rounding to a day, say.
+    timed, times
+        The first nodes that were read with a time, and those times.
+    untimed, bounds, reached
+        The other nodes that were read, when they were, and whether they had been reached.
+    start
+        The likeliest start, for a lane that reaches no timed node.
+    """
+
+    nodes: Ints
+    arcs: Adjacency
+    delays: LaneDelays
+    blur: Floats
+    timed: Ints
+    times: Floats
+    untimed: Ints
+    bounds: Floats
+    reached: Floats
+    start: float
+
+    @classmethod
+    def around(cls, sources: Ints, found: Located, task: Task) -> Self:
+        """Cut the network down to what lies near `sources` and the first readings, and draw its delays."""
+        observed = found.query.observed
+        timed = np.flatnonzero(observed.timed)
+        timed = timed[np.argsort(observed.times[timed], kind="stable")[:_TIMED]]
+        centres = np.union1d(sources, observed.nodes[timed]).astype(np.int32)
+        nodes = np.sort(search_ball(found.network.outgoing, np.empty(0, _F), centres, _NEARBY).nodes)
+        arcs, dynamics = _part(found.network, found.spread, nodes)
+        untimed = np.flatnonzero(np.isin(observed.nodes, nodes) & ~observed.timed)
+        bounds = np.where(observed.reached, observed.latest, observed.earliest)
+        return cls(
+            nodes,
+            arcs,
+            delays=draw_lanes(arcs, dynamics, _LANES, stream_seeds(task.seed, 1, CHOOSING)),
+            blur=_blur(observed, found.spread, task.generator(CHOOSING).random((2, len(nodes), _LANES), _F)),
+            timed=np.searchsorted(nodes, observed.nodes[timed]),
+            times=(observed.times[timed, None] - observed.as_of).astype(_F),
+            untimed=np.searchsorted(nodes, observed.nodes[untimed]),
+            bounds=(bounds[untimed, None] - observed.as_of).astype(_F),
+            reached=observed.reached[untimed, None].astype(_F),
+            start=found.posterior.start.median - observed.as_of,
+        )
+
+    def readings_from(self, source: int) -> Floats:
+        """What each node would read in each lane, given `source` and the readings so far; 0 if silent.
+
+        If no reading so far has a time, a check is taken to give none either, and an arrival reads -1.
+        """
+        times = np.full_like(self.blur, np.inf)
+        times[source] = 0
+        relax_lanes(self.arcs, self.delays, np.array([source], np.int32), times)
+        times += self.blur
+        times += self._starts(times)
+        disagree = (times[self.untimed] <= self.bounds) - self.reached
+        telling = np.argsort(-disagree.var(axis=1), kind="stable")[:_UNTIMED]
+        if not len(self.timed):
+            return -(_moved((times <= 0).astype(_F), disagree[telling]) > 0.5).astype(_F)
+        times = np.minimum(times, 0)
+        return np.minimum(_moved(times, np.r_[times[self.timed] - self.times, disagree[telling]]), 0)
+
+    def _starts(self, times: Floats) -> Floats:
+        """For each lane, the start that makes it early and late alike at the timed nodes that it reaches."""
+        implied = self.times - times[self.timed]
+        seen = np.isfinite(implied)
+        counts = seen.sum(axis=0)
+        return np.where(counts, implied.sum(axis=0, where=seen) / np.maximum(counts, 1), self.start)
+
+
+def _part(network: Network, spread: Spread, nodes: Ints) -> tuple[Adjacency, Dynamics]:
+    """The arcs among `nodes`, numbered anew, and the spread on them."""
+    rows = network.matrix(np.arange(1.0, len(network.arc_links) + 1))[nodes][:, nodes]
+    arcs = Adjacency(*(part.astype(np.int32) for part in (rows.indptr, rows.indices, np.arange(rows.nnz))))
+    whole, kept = spread.on(network), rows.data.astype(int) - 1
+    stretch, chance = (values[kept] if len(values) else values for values in (whole.stretch, whole.chance))
+    return arcs, whole._replace(stretch=stretch, chance=chance)
+
+
+def _blur(observed: Observed, spread: Spread, levels: Floats) -> Floats:
+    """From two arrays of uniform `levels`: rounding as coarse as that of the readings, plus a lag."""
     widths = (observed.latest - observed.earliest)[observed.timed]
-    rounding = float(np.median(widths)) ** 2 / 12 if len(widths) else 0.0
-    lag = spread.lag.sd**2 if isinstance(spread.lag, Law) else 0.0
-    return rounding + lag
+    blur = (levels[0] - 0.5) * (np.median(widths) if len(widths) else 0)
+    return (blur + spread.lag.quantile(levels[1]) if isinstance(spread.lag, Law) else blur).astype(_F)
+
+
+def _moved(values: Floats, misses: Floats) -> Floats:
+    """Each row of `values`, less what a ridge regression over the lanes puts down to the `misses`."""
+    centred = misses - misses.mean(axis=1, keepdims=True, dtype=float)
+    sizes = np.linalg.norm(centred, axis=1, keepdims=True)
+    sizes[sizes <= 1e-4 * np.abs(misses).max(axis=1, keepdims=True)] = np.inf  # No lane differs.
+    centred /= sizes
+    pull = np.linalg.solve(centred @ centred.T + _RIDGE * np.eye(len(misses)), misses / sizes)
+    return values - (values - values[:, :1]) @ centred.T.astype(_F) @ pull.astype(_F)
 
 
 @kernel
-def _add_up(histories: Histories, groups: Ints, rows: Ints, into: Moments) -> None:
-    for account in range(len(groups)):
-        for entry in range(histories.indptr[account], histories.indptr[account + 1]):
-            row, time = rows[histories.nodes[entry]], histories.times[entry] - histories.times[0]
-            into.counts[row, groups[account]] += 1
-            into.sums[row, groups[account]] += time
-            into.squares[row, groups[account]] += time * time
+def mutual_information(readings: Floats, chances: Floats) -> Floats:
+    """For each node, the bits that its binned reading shares with the source.
 
-
-@inlined
-def _surprise(chance: float) -> float:
-    return -chance * math.log2(chance) if chance > 0 else 0.0
-
-
-@kernel
-def _information(moments: Moments, sizes: Ints, blur: float, timed: bool) -> Floats:
-    gains = np.zeros(len(moments.counts))
-    total = sizes.sum()
-    for row in range(len(gains)):
-        counts = moments.counts[row]
-        reached = counts.sum() / total
-        gains[row] = _surprise(reached) + _surprise(1 - reached)
-        for group in range(len(sizes)):
-            share = counts[group] / sizes[group]
-            gains[row] -= sizes[group] / total * (_surprise(share) + _surprise(1 - share))
-        if timed:
-            gains[row] += reached * _from_time(counts, moments.sums[row], moments.squares[row], blur)
+    `readings` is sources x nodes x lanes, and `chances` holds the probability of each source.
+    """
+    sources, n, lanes = readings.shape
+    gains, counts = np.zeros(n), np.empty((sources, _BINS))
+    for node in range(n):
+        centre, sd = _moments(readings, chances, node)
+        if sd == 0:
+            continue
+        counts[:] = 0
+        scale = _BINS / (5 * sd)
+        for source in range(sources):
+            for lane in range(lanes):
+                place = (readings[source, node, lane] - centre) * scale + _BINS / 2
+                counts[source, int(min(max(place, 0), _BINS - 1))] += 1
+        for cell in range(_BINS):
+            overall = 0.0
+            for source in range(sources):
+                overall += chances[source] * counts[source, cell]
+            for source in range(sources):
+                if counts[source, cell]:
+                    share = chances[source] * counts[source, cell] / lanes
+                    gains[node] += share * math.log2(counts[source, cell] / overall)
     return np.maximum(gains, 0)
 
 
-@kernel
-def _from_time(counts: Floats, sums: Floats, squares: Floats, blur: float) -> float:
-    """The information in the time of an arrival: a mixture's entropy, less that of its parts."""
-    total = counts.sum()
-    centre = sums.sum() / total
-    overall = squares.sum() / total - centre**2
-    if not overall > 0:
-        return 0.0
-    within, freedom = overall, 1.0
-    for group in range(len(counts)):
-        if counts[group]:
-            within += squares[group] - sums[group] ** 2 / counts[group]
-            freedom += counts[group] - 1
-    reach = 3.5 * math.sqrt(overall + blur)
-    step = 2 * reach / _POINTS
-    mixture, part, entropy = np.zeros(_POINTS, _F), np.empty(_POINTS, _F), 0.0
-    for group in range(len(counts)):
-        count = counts[group]
-        if count:
-            scatter = squares[group] - sums[group] ** 2 / count + _POOLING * within / freedom
-            variance = scatter / (count - 1 + _POOLING) * (1 + 1 / count) + blur + step**2 / 12
-            middle = min(max((sums[group] / count - centre + reach) / step - 0.5, 0), _POINTS - 1)
-            _bell(_F(middle), _F(step**2 / variance), part)
-            entropy -= count / total * _entropy(part)
-            for point in range(_POINTS):
-                mixture[point] += _F(count / total) * part[point]
-    return entropy + _entropy(mixture)
-
-
 @inlined
-def _bell(middle: np.float32, precision: np.float32, chances: Floats) -> None:
-    for point in range(len(chances)):
-        chances[point] = exp2(_F(-0.7213475) * precision * (_F(point) - middle) ** 2)
-    whole = _F(0)
-    for chance in chances:
-        whole += chance
-    for point in range(len(chances)):
-        chances[point] /= whole
-
-
-@inlined
-def _entropy(chances: Floats) -> float:
-    bits = _F(0)
-    for chance in chances:
-        bits -= chance * log2(chance)
-    return float(bits)
+def _moments(readings: Floats, chances: Floats, node: int) -> tuple[float, float]:
+    """The mean and standard deviation of a node's reading, roughly: from one lane in four."""
+    origin = readings[0, node, 0]
+    total = first = second = 0.0
+    for source in range(len(chances)):
+        for lane in range(0, readings.shape[2], 4):
+            offset = readings[source, node, lane] - origin
+            total += chances[source]
+            first += chances[source] * offset
+            second += chances[source] * offset * offset
+    return origin + first / total, math.sqrt(max(second / total - (first / total) ** 2, 0.0))

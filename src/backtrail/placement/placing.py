@@ -127,7 +127,11 @@ def place(  # type: ignore[misc]
         effort=_positive("effort", effort),
         seed=seed,
     )
-    settings = {"budget": task.budget, "allowed": int(allowed.sum()), "costs": "given" if costs else None}
+    settings: dict[str, Any] = {
+        "budget": task.budget,
+        "allowed": int(allowed.sum()),
+        "costs": "given" if costs else None,
+    }
     if given is not None:
         known = given.provenance
         return Checks.of(given, task, Provenance(known.seed, {**known.settings, **settings}, known.inputs))
@@ -208,7 +212,9 @@ def _prior(network: Network, prior: Mapping[Any, float] | str | None) -> Floats:
     """The chance that each node is the source. On a network of flows, by default its share of them."""
     sizes = prior_weights(network, prior)
     if sizes is None and network.weight_meaning == "flow" and network.weights is not None:
-        sizes = np.bincount(np.r_[network.tails, network.heads], np.tile(network.weights, 2), network.n_nodes)
+        sizes = np.bincount(
+            np.r_[network.tails, network.heads], np.tile(network.weights, 2), network.n_nodes
+        ).astype(float)
     return np.full(network.n_nodes, 1 / network.n_nodes) if sizes is None else sizes / sizes.sum()
 
 

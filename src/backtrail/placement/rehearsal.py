@@ -42,7 +42,7 @@ class Cases(NamedTuple):
 
     def thinned(self, step: int) -> "Cases":
         """One case in every `step`."""
-        return Cases(*(np.ascontiguousarray(part[::step]) for part in self))
+        return Cases(self.sources[::step].copy(), self.readings[::step].copy())
 
 
 class Forecast(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import track
 
+_STEPS_SHOWN = 1_000_000  # Progress is the share of the funds spent.
 _BATCHES_A_PASS = 5
 _FEWEST_SHORTLISTED = 64
 _SHORTLISTED_A_PLACE = 4
@@ -79,20 +80,26 @@ def grow(goal: Standing, market: Market, chosen: Ints, *, pace: float) -> Ints:
 
     All monitors are tried only once a batch, which is `pace` times those so far. At 0 this is plain greedy.
     """
-    while len(offered := market.for_sale(chosen)):
-        batch = int(pace * (market.owned + len(chosen))) + 1
-        standing = goal.given(market.watched(chosen))
-        shortlist = _shortlist(standing.gains(), market, offered, batch)
-        if batch == 1:
-            chosen = np.r_[chosen, shortlist[0]]
-            continue
-        standing = standing.only(shortlist)
-        for _ in range(batch):
-            possible = np.isin(shortlist, market.for_sale(chosen))
-            if not possible.any():
-                break
-            best = int(np.argmax(np.where(possible, standing.gains() / market.costs[shortlist], -np.inf)))
-            standing, chosen = standing.adding(best), np.r_[chosen, shortlist[best]]
+    with track("Choosing monitors", _STEPS_SHOWN) as advance:
+        while len(market.for_sale(chosen)):
+            left = market.left(chosen)
+            chosen = _add_batch(goal, market, chosen, int(pace * (market.owned + len(chosen))) + 1)
+            advance(int((left - market.left(chosen)) / market.funds * _STEPS_SHOWN))
+    return chosen
+
+
+def _add_batch(goal: Standing, market: Market, chosen: Ints, size: int) -> Ints:
+    standing = goal.given(market.watched(chosen))
+    shortlist = _shortlist(standing.gains(), market, market.for_sale(chosen), size)
+    if size == 1:
+        return np.r_[chosen, shortlist[0]]
+    standing = standing.only(shortlist)
+    for _ in range(size):
+        possible = np.isin(shortlist, market.for_sale(chosen))
+        if not possible.any():
+            break
+        best = int(np.argmax(np.where(possible, standing.gains() / market.costs[shortlist], -np.inf)))
+        standing, chosen = standing.adding(best), np.r_[chosen, shortlist[best]]
     return chosen
 
 

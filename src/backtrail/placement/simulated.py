@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints
+from ..betweenness import search_cost
 from ..errors import InputError
 from ..spread import Spread
 from .naming import SCREENED, Naming
@@ -84,12 +85,8 @@ def _cases(task: Task, columns: Ints, wanted: float) -> int:
 
 def _lanes(task: Task, columns: Ints, most: int) -> int:
     """How many lanes the searches can afford, in whole vectors."""
-    steps = _search_steps(task) * len(columns) * len(task.spreads)
+    steps = search_cost(task.network) * len(columns) * len(task.spreads)
     return 16 * int(np.clip(min(_SEARCH_STEPS / steps, most) * task.effort / 16, 2, most / 4))
-
-
-def _search_steps(task: Task) -> int:
-    return len(task.network.arc_links) + 4 * task.network.n_nodes
 
 
 def _market(task: Task, columns: Ints) -> Market:
@@ -108,7 +105,7 @@ def _candidates(task: Task, tables: int) -> Ints:
     room = _MOST_CELLS / (n * tables) - len(task.existing)
     if n > MOST_NODES or least > room:
         raise InputError(_too_large(task, room))
-    usual = min(_CELLS / n, room, _SEARCH_STEPS * task.effort / (32 * _search_steps(task) * tables))
+    usual = min(_CELLS / n, room, _SEARCH_STEPS * task.effort / (32 * search_cost(task.network) * tables))
     size = max(least, int(usual))
     if size < len(allowed):
         costs = task.costs[allowed]
