@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...compiled import inlined, kernel
 from ...network import Network
 
@@ -99,7 +99,7 @@ def _mean_time(times: Floats, nodes: Ints) -> float:
 
 
 @inlined
-def _trace(node: int, via: Ints, inside: Ints, length: int, outside: bool, trail: Ints) -> int:
+def _trace(node: int, via: Ints, inside: Bools, length: int, outside: bool, trail: Ints) -> int:
     """The front of the path that led to `node`, or 0 if it has fewer than two nodes."""
     steps = 0
     while node >= 0 and inside[node] and steps < len(via):  # A user's directions may run in a circle.

@@ -1,6 +1,6 @@
 """Simulated spreads to train on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -40,14 +40,18 @@ class Simulator:
         self.network, self.rng = network, rng
         stated = [spread]
         if spread.transmission == UNKNOWN:
-            stated = [Spread(**vars(spread) | {"transmission": chance}) for chance in TRANSMISSIONS]
+            others = {name: value for name, value in vars(spread).items() if name != "transmission"}
+            stated = [Spread(transmission=chance, **others) for chance in TRANSMISSIONS]
         self._dynamics = [each.on(network) for each in stated]
         self._lag = spread.lag.quantiles if isinstance(spread.lag, Law) else np.empty((0, 0))
         self._lag_step = spread.lag.step if isinstance(spread.lag, Law) else 0.0
         self.mean_delay = _mean_delay(self._dynamics[0], len(network.arc_links))
 
     def run(
-        self, count: int, cut_offs: Sequence[float] | None, keep: Callable[[Reports, np.random.Generator], T]
+        self,
+        count: int,
+        cut_offs: tuple[float, float] | None,
+        keep: Callable[[Reports, np.random.Generator], T],
     ) -> list[T]:
         """Simulate `count` spreads, a part at a time, and `keep` what is needed of each part.
 

@@ -18,7 +18,7 @@ class Settings:
     """What both methods share. ``docs/training.md`` explains each setting."""
 
     samples: int | None = None
-    cut_offs: Sequence[float] | None = None
+    cut_offs: tuple[float, float] | None = None
     epochs: int = 6
     patience: int = 3
     batch: int = 16
@@ -33,13 +33,7 @@ class Settings:
         if self.learning_rate == 0:
             raise InputError("learning_rate must be above 0.")
         if self.cut_offs is not None:
-            match self.cut_offs:
-                case [Real() as low, Real() as high] if 0 < float(low) <= float(high) < math.inf:
-                    vars(self)["cut_offs"] = (float(low), float(high))
-                case other:
-                    raise InputError(
-                        f"cut_offs must be two times, (earliest, latest), above 0, not {other!r}."
-                    )
+            vars(self)["cut_offs"] = _time_range(self.cut_offs)
 
     def _counts(self, **least: int) -> None:
         for name, bound in least.items():
@@ -108,3 +102,10 @@ def settings_for(method: str, given: Mapping[str, Any]) -> Settings:
     for name in given:
         check_choice(f"A setting of {method}", name, [field.name for field in fields(SETTINGS[method])])
     return SETTINGS[method](**{**(_LITERAL if given.get("literal") else {}), **given})
+
+
+def _time_range(given: Any) -> tuple[float, float]:
+    numbers = isinstance(given, list | tuple) and all(isinstance(time, Real) for time in given)
+    if not (numbers and len(given) == 2 and 0 < given[0] <= given[1] < math.inf):
+        raise InputError(f"cut_offs must be two times above 0, (earliest, latest), not {given!r}.")
+    return float(given[0]), float(given[1])

@@ -39,8 +39,8 @@ class Decoder(nn.Module):
         self.output = Dense(size, n_nodes, rng)
 
     def forward(self, vectors: Tensor, present: Tensor) -> Tensor:
-        """One row for each step that is `present`."""
-        return self.output(self.lstm(self.inputs(vectors))[present]).softmax(1)
+        """One row for each of the steps that are `present`, which are numbered as if flattened."""
+        return self.output(self.lstm(self.inputs(vectors)).flatten(0, 1)[present]).softmax(1)
 
 
 def pretrain(encoder: Encoder, network: Network, count: int, rng: np.random.Generator) -> list[Epoch]:
@@ -51,7 +51,8 @@ def pretrain(encoder: Encoder, network: Network, count: int, rng: np.random.Gene
 
     def judge(samples: Ints) -> tuple[Tensor, Tensor]:
         steps = torch.as_tensor(paths[samples].T, device=device)
-        outputs, nodes = decoder(encoder(steps), steps > 0), steps[steps > 0] - 1
+        present = torch.as_tensor(np.flatnonzero(paths[samples].T), device=device)
+        outputs, nodes = decoder(encoder(steps), present), steps.flatten()[present] - 1
         # The squared distance to a one-hot vector, without forming one.
         errors = outputs.square().sum(1) - 2 * outputs.gather(1, nodes[:, None])[:, 0] + 1
         return errors.mean(), (outputs.argmax(1) == nodes).float().mean()

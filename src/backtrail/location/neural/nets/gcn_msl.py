@@ -83,9 +83,11 @@ class GcnMsl(Learner):
         super().__init__(card)
         self.settings = cast(GcnSettings, card.settings)
         self.by_start = nn.ModuleDict(
-            (start, Gcn(self.settings, np.random.default_rng([card.seed, 1, form])))
-            for form, start in enumerate(("known", "unknown"))
-            if self.settings.start in (start, "either")
+            {
+                start: Gcn(self.settings, np.random.default_rng([card.seed, 1, form]))
+                for form, start in enumerate(("known", "unknown"))
+                if self.settings.start in (start, "either")
+            }
         )
         self.uses_start = "known" in self.by_start
         self._tables: tuple[Ints, SparseMatrix] | None = None
