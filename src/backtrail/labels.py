@@ -6,9 +6,10 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Ints, Label
 from .errors import InputError
@@ -51,6 +52,10 @@ def _loose(label: Label) -> str:
     return whole[1] if whole else text
 
 
+def _hashes(labels: Sequence[Label]) -> Ints:
+    return np.fromiter(map(hash, labels), np.int64, len(labels))
+
+
 class LabelIndex:
     """Finds nodes by label."""
 
@@ -73,16 +78,36 @@ class LabelIndex:
             found[key] = -1 if key in found else node
         return found
 
+    @cached_property
+    def _hashed(self) -> tuple[Ints, Ints, NDArray[np.object_]]:
+        """The labels' hashes in rising order, with the node and the label of each."""
+        hashes = _hashes(self._labels)
+        order = np.argsort(hashes).astype(np.int32)
+        return hashes[order], order, np.fromiter(self._labels, object, len(order))[order]
+
+    def _by_hash(self, labels: Sequence[Label]) -> Ints:
+        """Nearly all exact matches, or -1. Searching in order spares the cache misses of a large dict."""
+        hashes, nodes, known = self._hashed
+        wanted = _hashes(labels)
+        order = np.argsort(wanted)
+        places = np.empty(len(labels), dtype=np.intp)
+        places[order] = np.searchsorted(hashes[:-1], wanted[order])
+        same = hashes[places] == wanted
+        same[same] = known[places[same]] == np.fromiter(labels, object, len(labels))[same]
+        return np.where(same, nodes[places], -1)
+
     def find_all(self, labels: Sequence[Label]) -> tuple[Ints, list[int]]:
         """The node of each label as `find` gives it, or -1, and which labels matched only loosely."""
         try:
-            nodes = np.fromiter(map(self._exact.get, labels, repeat(-1)), np.int32, len(labels))
+            nodes = self._by_hash(labels)
         except TypeError as error:
             raise InputError(f"A node's label must be hashable, like text or a number ({error}).") from None
         loose = []
         for position in np.flatnonzero(nodes < 0).tolist():
-            nodes[position] = node = self._by_loose.get(_loose(labels[position]), -1)
-            if node >= 0 and str(self._labels[node]) != str(labels[position]):
+            label = labels[position]
+            node = self._exact[label] if label in self._exact else self._by_loose.get(_loose(label), -1)
+            nodes[position] = node
+            if node >= 0 and label not in self._exact and str(self._labels[node]) != str(label):
                 loose.append(position)
         return nodes, loose
 

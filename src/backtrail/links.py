@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Ints, Label
+from .arrays import Bools, Floats, Ints, Label
 from .errors import InputError
 from .origin import counted
 
@@ -87,7 +87,7 @@ def number_links(
         if ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(places):
             raise InputError(f"The ends of links must be whole numbers from 0 to {len(places) - 1}.")
     proper = tails != heads
-    tails, heads = (places[ends[proper].astype(np.intp, copy=False)] for ends in (tails, heads))
+    tails, heads = (places[ends[proper]] if len(ends) else places[:0] for ends in (tails, heads))
     directed = None if directed is None else bool(directed)
     return Listing(tails, heads, None if weights is None else weights[proper], directed), len(proper) - len(
         tails
@@ -106,13 +106,13 @@ def unfit_weight(values: Floats, meaning: str | None) -> tuple[int, str] | None:
     return first, f"the weight is {value}, but {rule}. Correct it, or give --weights ignore (weights=)."
 
 
-def merge_links(listing: Listing, n: int, meaning: str | None, name: str) -> Merged:
-    """Settle the direction of a listing among `n` nodes, and merge its repeats.
+def merge_links(listing: Listing, meaning: str | None, name: str) -> Merged:
+    """Settle the direction of a listing, and merge its repeats.
 
     Repeated flows add, the shortest delay counts, and probabilities combine as independent chances.
     If every link of an undirected network is listed both ways alike, the second way is only a copy.
     """
-    keys = listing.tails.astype(np.int64) * n + listing.heads
+    keys = _keys(listing.tails, listing.heads)
     values, notes = listing.values, list(listing.notes)
     if meaning == "ignore" or (meaning is None and values is not None and (values == 1).all()):
         values = None
@@ -120,8 +120,8 @@ def merge_links(listing: Listing, n: int, meaning: str | None, name: str) -> Mer
 
     keys, values = _combine(keys, values, meaning)
     if not directed:
-        tails, heads = np.divmod(keys, n)
-        forward, backward = tails < heads, heads * n + tails
+        tails, heads = _ends(keys)
+        forward, backward = tails < heads, _keys(heads, tails)
         pairs, merged = _combine(np.minimum(keys, backward), values, meaning)
         mirrored = len(keys) == 2 * len(pairs) > 0 and (
             values is None or np.allclose(values[np.argsort(backward)], values, rtol=1e-9, atol=0)
@@ -141,7 +141,7 @@ def merge_links(listing: Listing, n: int, meaning: str | None, name: str) -> Mer
         notes.append(f"Left out {counted(int((values == 0).sum()), 'link')} with no flow.")
         keys, values = keys[values > 0], values[values > 0]
 
-    tails, heads = (ends.astype(np.int32) for ends in np.divmod(keys, n))
+    tails, heads = map(np.ascontiguousarray, _ends(keys))
     nothing_lost = values is not None and len(keys) == len(listing.tails)
     kept = (
         None
@@ -169,14 +169,30 @@ def _direction(
     )
 
 
+def _keys(tails: Ints, heads: Ints) -> Ints:
+    """One number for each link, which sorts as its ends do: the tail above, the head below."""
+    return np.column_stack([heads, tails]).astype("<i4", copy=False).view("<i8").ravel()
+
+
+def _ends(keys: Ints) -> tuple[Ints, Ints]:
+    halves = keys.astype("<i8", copy=False).view("<i4")
+    return halves[1::2], halves[::2]
+
+
+def _firsts(keys: Ints) -> Bools:
+    first = np.ones(len(keys), dtype=bool)
+    first[1:] = keys[1:] != keys[:-1]
+    return first
+
+
 def _combine(keys: Ints, values: Floats | None, meaning: str | None) -> tuple[Ints, Floats | None]:
-    """The distinct keys in rising order, each with its merged value."""
+    """The distinct keys in rising order, each with its merged value. `keys` may be sorted in place."""
     if values is None:
-        keys = np.sort(keys)
-        return keys[np.diff(keys, prepend=-1) > 0], None
+        keys.sort()
+        return keys if (first := _firsts(keys)).all() else keys[first], None
     order = np.argsort(keys)
     keys, values = keys[order], values[order]
-    first = np.diff(keys, prepend=-1) > 0
+    first = _firsts(keys)
     if first.all():
         return keys, values
     # Rounding depends on the order of the terms, which must not depend on the order of the rows.

@@ -200,7 +200,7 @@ class Network:
         ):
             ends = self.labels_of([listing.tails[fault[0]], listing.heads[fault[0]]])
             raise InputError(f"{name}, link from {ends[0]!r} to {ends[1]!r}: {fault[1]}")
-        merged = merge_links(listing, self.n_nodes, meaning, name)
+        merged = merge_links(listing, meaning, name)
         return replace(self, **merged._asdict(), weight_meaning=None if meaning == "ignore" else meaning)
 
     def known_weights(self) -> Floats | None:
@@ -262,8 +262,8 @@ class Network:
         tails, heads, links = self.tails, self.heads, np.arange(self.n_links, dtype=np.int32)
         if not self.directed:
             tails, heads, links = np.r_[heads, tails], np.r_[tails, heads], np.r_[links, links]
-        indptr, heads, links = _rows(tails, heads, links, self.n_nodes)
-        return Adjacency(indptr, heads, np.arange(len(heads), dtype=np.int32)), links
+        rows = _rows(tails, heads, links, self.n_nodes)
+        return rows._replace(arcs=np.arange(len(links), dtype=np.int32)), rows.arcs
 
     @property
     def outgoing(self) -> Adjacency:

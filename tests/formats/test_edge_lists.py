@@ -7,11 +7,13 @@ import sys
 import zipfile
 
 import numpy as np
+import polars as pl
 import pytest
 from formats.contents import links, workbook
 
 import backtrail as bt
 from backtrail.formats import read_link_list, read_link_values, read_node_list, read_node_values
+from backtrail.formats.ends import distinct
 
 PATH = {("a", "b"): None, ("b", "c"): None}
 WEIGHTED = {("a", "b"): 1.5, ("b", "c"): 2.0}
@@ -43,6 +45,11 @@ NUMBERED = {("1", "2"): None, ("2", "3"): None}
         ("a,b,2020-01-05\nb,c,2020-01-06\n", PATH),
         ("source,target,year\na,b,1999\nb,c,2001\n", PATH),
         ("a b 1\nb c 1\n", PATH),
+        ("i,j,start,end\n1,2,20,40\n2,3,40,60\n", NUMBERED),
+        ("one,other,from_date,to_date\na,b,2020-01-05,2020-01-06\nb,c,2020-01-05,\n", PATH),
+        ("start time,end time,start station,end station\n1,2,a,b\n3,4,b,c\n", PATH),
+        ("source,target\n1,2.0\n2,3.0\n", NUMBERED),
+        ("a,b,weight\na,b,1.5\nb,c,2\n", WEIGHTED),
         ("u,v\n1,2\n2,3\n", NUMBERED),
         ("a,b\n1,2\n2,3\n", NUMBERED),
         ("a b 1.5\nb c 2\n", WEIGHTED),
@@ -86,6 +93,8 @@ def test_ways_of_listing_links(file, text, expected):
         ("source,target\na,b\nKorea, South,c\n", "line 3 has more cells"),
         ("source,target,weight\na,b,1,5\nb,c,2,5\n", "line 2 has more cells"),
         ("a b\nb c\nNew York c\n", "line 3 has more cells"),
+        ("1 2 3 4\n2 3 1\n3 1\n", "line 3 has fewer cells.*adjlist"),
+        ("Contact network\n\n1 2 0.5\n2 3 0.7\n", "line 3 has more cells"),
         ("New York Los Angeles\nSan Jose Los Angeles\n", "is not a weight"),
         ('source,target\na,"b\nb,c\n', "line 2: a quote opens"),
         ("source,target,weight\na,b,1\nb,c,lots\n", "line 3, column 'weight': 'lots' is not a number"),
@@ -127,6 +136,7 @@ def test_what_cannot_be_read_safely_is_refused(file, text, message):
         ("source,target,p,q\na,b,1,2\n", {"weight_column": "q"}, {("a", "b"): 2}),
         ("this,that\na,b\nb,c\n", {"header": True}, PATH),
         ("from,to\n", {"header": False}, {("from", "to"): None}),
+        ("b a c\nc\n", {"format": "adjlist"}, PATH),
         ("a,1 b,2\n", {"format": "whitespace"}, {("a,1", "b,2"): None}),
         ("source,target\nSão,b\n".encode("utf-16"), {"encoding": "utf-16"}, {("São", "b"): None}),
     ],
@@ -160,7 +170,8 @@ def test_direction_is_decided_and_stated(file, text, directed, count):
         ("source,target\na,b\n# c,d\n", "1 comment among the rows, the first on line 3"),
         ("source,target,airline\na,b,KLM\n", "not used: column 'airline'"),
         ("source,target\na,b\n#c,d\n", "line 3 begins like a comment"),
-        ("this,that\n" + "a,b\n" * 12, "line 1 is read as data"),
+        ("New York,b\nb,New\u00a0York\n", "kept apart: 'New York', 'New\\xa0York'"),
+        ("von,nach\na,b\nb,c\n", "line 1 is read as data"),
         ('source,target\na,"b\nc,d"\n', "runs over several lines"),
     ],
 )
@@ -186,6 +197,14 @@ def test_standard_input_loads_without_scipy_or_networkx():
     code += "print(network, {'scipy', 'networkx', 'numba'} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", code], input=b"a,b\n", capture_output=True, check=True)
     assert done.stdout.decode().strip() == "<Network: 2 nodes, 1 undirected links> set()"
+
+
+@pytest.mark.parametrize("hash_bits", [2, 64])
+def test_labels_stay_apart_when_their_hashes_collide(hash_bits):
+    cells = pl.Series(np.random.default_rng(0).integers(0, 40, 500)).cast(pl.String)
+    found, codes = distinct(cells, hash_bits)
+    assert sorted(found) == sorted(set(cells))
+    assert found.gather(codes).to_list() == cells.to_list()
 
 
 def test_a_missing_file_or_a_folder_is_refused(tmp_path):

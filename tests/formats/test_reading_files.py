@@ -1,5 +1,5 @@
 import math
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 import pytest
 from formats.contents import arrivals, workbook
@@ -23,6 +23,7 @@ DATED = {"a": "2020-03-04", "b": None}
         ("rank,node,time,gain\n1,a,,0.5\n2,b,,0.25\n", {"a": None, "b": None}),
         ("Situation report\nFarm,Cows,Culled on\na,120,4th of March 2020\nb,80,\n", DATED),
         ("Country,Date of first case\na,4-Mar-20\nb,\n", DATED),
+        ("node,time\na,2020年3月4日\nb,\n", DATED),
         ("node,infected\na,2020.03.04\nb,\n", DATED),
         ("node,date\na,43894\nb,\n", DATED),
         (workbook(cases=[["Village", "Onset"], ["a", date(2020, 3, 4)], ["b"]]), DATED),
@@ -36,6 +37,10 @@ DATED = {"a": "2020-03-04", "b": None}
         (
             "a 2020-03-04 17:06\nb 2020-03-05 01:00\n",
             {"a": "2020-03-04 17:06:00", "b": "2020-03-05 01:00:00"},
+        ),
+        (
+            workbook(log=[["host", "date", "time"], ["a", date(2020, 3, 4), time(5, 6)]]),
+            {"a": "2020-03-04 05:06:00"},
         ),
         ("#flu 3\n#cold 4\n", {"#flu": "3", "#cold": "4"}),
     ],
@@ -77,6 +82,7 @@ def test_time_zones(file, text):
         ("node,time,via\na,1,b\na,1,c\n", "line 3.*another via"),
         ("node,time\n,1\n", "line 2: the node is empty"),
         ("node,onset date,report date\na,2020-03-04,2020-03-06\n", "--time-column"),
+        ("node,new cases\na,12\nb,40\n", "--time-column"),
         ("node,status\na,1\nb,0\n", "--time-column"),
         ("node,reached\na,yes\nb,maybe\n", "line 3.*yes or no"),
         ("node,reached\na,yes\nb,\n", "line 3.*yes or no"),

@@ -38,6 +38,11 @@ def test_suggestions(given, hint):
         LabelIndex(LABELS).require(given)
 
 
+def test_labels_with_the_same_hash_are_told_apart():
+    nodes, loose = LabelIndex([-1, -2, (0, -1), (0, -2)]).find_all([(0, -2), -2, -1, (0, -1), 5])
+    assert (nodes.tolist(), loose) == ([3, 1, 0, 2, -1], [])
+
+
 def test_the_order_of_mixed_labels_is_fixed():
     orders = set()
     for labels in itertools.permutations([2, "2", (1, 2), np.int64(10)]):

@@ -70,7 +70,7 @@ def date_options(text: str, order: str | None = None) -> dict[str, date]:
     with suppress(ValueError):
         if iso := _ISO.fullmatch(text):
             return dict.fromkeys(ORDERS, (datetime if iso[2] or iso[3] else date).fromisoformat(text))
-    text = text.lower()
+    text = re.sub("[年月日년월일]", " ", text.lower())
     if not (found := _TIME_OF_DAY.search(text)):
         return _day_options(text, order)
     days = _day_options(f"{text[: found.start()]} {text[found.end() :]}", order)

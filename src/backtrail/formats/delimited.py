@@ -1,6 +1,7 @@
 """Text in rows and columns: its separator, its comments and its cells."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,10 +25,13 @@ _PLAIN_COMMENT = r"^\s*[#%]+(\s|$)"
 _TAG_AND_NUMBER = r"^#\p{L}[^\s:]* +\d[-+.,:/\dTZ]*$"
 _DECIMAL_COMMA = re.compile(r"[^,]+[ |]-?\d+,\d+")
 
+_Split = tuple[list[pl.Series], Ints]
+"""Columns, and the line of each row."""
+
 
 def text_lines(source: Source) -> pl.Series:
     """Every line of a text."""
-    return pl.read_lines(source.text().encode(errors="replace") + b"\n").to_series()
+    return pl.read_lines(source.text().encode(errors="replace") or b"\n").to_series()
 
 
 def sample_lines(lines: pl.Series) -> list[str]:
@@ -70,17 +74,13 @@ def has_spaced_header(sample: Sequence[str], layout: Layout) -> bool:
 def split_table(lines: pl.Series, separator: str, source: Source, headed: bool = False) -> Table:
     """The cells of `lines`, without comments. No row is taken for a header yet."""
     if separator == " ":
-        lines = lines.str.replace_all("\t", " ", literal=True).str.strip_chars()
+        tabs = b"\t" in source.data
+        lines = (lines.str.replace_all("\t", " ", literal=True) if tabs else lines).str.strip_chars()
     marked = lines.str.contains(r"^\s*[#%]")
     comment = _comments(lines, marked, separator, headed)
-    quoted = lines.filter(~comment).str.contains('"', literal=True).any()
-    if quoted:
-        cells, widths, numbers = _split_quoted(lines, comment, separator, source.name)
-    else:
-        cells, widths, numbers = _split_plain(lines, comment, separator)
-    check_cells(source.name, len(widths), int(widths.max(initial=0)), len(source.data))
-    columns = _columns(cells, widths)
-    table = Table(columns, numbers, source.origin, separator=separator).trimmed()
+    quoted = (lines.str.contains('"', literal=True).to_numpy() & ~comment).any()
+    columns, numbers = (_split_quoted if quoted else _split_plain)(lines, comment, separator, source)
+    table = Table(list(map(clean_cells, columns)), numbers, source.origin, separator=separator).trimmed()
     if not len(table):
         raise InputError(f"{source.name} has no rows, only comments or empty cells.")
     above = int(table.lines[0]) - 1
@@ -113,18 +113,21 @@ def _comments(lines: pl.Series, marked: pl.Series, separator: str, headed: bool)
     return comment.to_numpy()
 
 
-def _split_plain(lines: pl.Series, comment: Bools, separator: str) -> tuple[pl.Series, Ints, Ints]:
+def _split_plain(lines: pl.Series, comment: Bools, separator: str, source: Source) -> _Split:
+    """Lines without quotes. Polars takes its width from a header, so one as wide as any row goes first."""
     kept = ~comment & (lines != "").to_numpy()
     lines = lines if kept.all() else lines.filter(kept)
     if separator == " " and lines.str.contains("  ", literal=True).any():
         lines = lines.str.replace_all(" +", " ")
-    rows = lines.str.split(separator)
-    return rows.explode(), rows.list.len().to_numpy().astype(np.int64), np.flatnonzero(kept) + 1
+    width = 1 + int(lines.str.count_matches(separator, literal=True).to_numpy().max(initial=0))
+    check_cells(source.name, len(lines), width, len(source.data))
+    text = io.BytesIO()
+    lines.to_frame(separator.join(map(str, range(width)))).write_csv(text, quote_style="never")
+    frame = pl.read_csv(text.getvalue(), separator=separator, quote_char=None, infer_schema=False)
+    return frame.get_columns(), np.arange(1, len(kept) + 1, dtype=np.uint32)[kept]
 
 
-def _split_quoted(
-    lines: pl.Series, comment: Bools, separator: str, name: str
-) -> tuple[pl.Series, Ints, Ints]:
+def _split_quoted(lines: pl.Series, comment: Bools, separator: str, source: Source) -> _Split:
     """As `_split_plain`, by the standard library's parser, which is slower but knows quotes."""
     numbers: list[int] = []
     widths: list[int] = []
@@ -149,18 +152,17 @@ def _split_quoted(
                 cells.clear()
     except csv.Error:
         raise InputError(
-            f"{name}, line {numbers[-1]}: a quote opens but does not close. Correct it."
+            f"{source.name}, line {numbers[-1]}: a quote opens but does not close. Correct it."
         ) from None
-    return pl.concat([*chunks, pl.Series(cells, dtype=pl.String)]), np.array(widths), np.array(numbers)
+    check_cells(source.name, len(widths), max(widths), len(source.data))
+    return _columns([*chunks, pl.Series(cells, dtype=pl.String)], np.array(widths)), np.array(numbers)
 
 
-def _columns(cells: pl.Series, widths: Ints) -> list[pl.Series]:
+def _columns(chunks: list[pl.Series], widths: Ints) -> list[pl.Series]:
     """Deal a run of cells into columns, given how many each row has."""
     starts = np.cumsum(widths) - widths
-    cells = pl.concat([clean_cells(cells), pl.Series([None], dtype=pl.String)], rechunk=True)
-    return [
-        cells.gather(np.where(i < widths, starts + i, len(cells) - 1)) for i in range(widths.max(initial=0))
-    ]
+    cells = pl.concat([*chunks, pl.Series([None], dtype=pl.String)], rechunk=True)
+    return [cells.gather(np.where(i < widths, starts + i, len(cells) - 1)) for i in range(widths.max())]
 
 
 def clean_cells(cells: pl.Series) -> pl.Series:

@@ -8,17 +8,20 @@ import polars as pl
 
 from ..arrays import Floats, Ints, Label
 from ..errors import InputError
-from ..links import split_links
 from ..origin import some
 from .draft import Draft
+from .ends import lookalikes, number_ends
 from .headers import Layout
 from .names import MEANINGS, choose_weights, closeness, meaning_of, option_name, words
 from .table import Column, Table
+from .times import holds_dates
 
 _WEIGHT_OPTION = option_name("weight_column")
 _END_OPTIONS = "--source-column and --target-column (source_column=, target_column=)"
 _EPOCH_LIKE = 1e8  # Seconds since 1970 passed this in 1973.
 _ONE_WAY, _TWO_WAY = ["directed", "true"], ["undirected", "mutual", "false"]
+
+_Pairs = tuple[Ints, Ints]
 
 
 def link_layout(*named: Column) -> Layout:
@@ -34,9 +37,8 @@ def edge_list_draft(
         raise InputError(f"{table.name} has a header but no links.")
     table, ends = find_ends(table, source, target)
     if not table.headings and source is None:
-        _check_unnamed_columns(table, weights, weight)
-    labels, tails, heads = _encode(table.labels(ends[0], "source"), table.labels(ends[1], "target"))
-    pairs = tails.astype(np.int64) * len(labels) + heads
+        _check_unnamed_columns(table)
+    table, labels, tails, heads = _numbered(table, ends)
     if re.match(r"%\s*bip\b", "".join(table.comments[:1])) and np.isin(tails, heads).any():
         raise InputError(
             f"{table.name} is bipartite, and numbers its two kinds of node alike. Give them distinct labels."
@@ -45,8 +47,10 @@ def edge_list_draft(
     others = table.others([*ends, kind])
     if weights == "ignore":
         column = None
+    elif weight is not None:
+        column = table.named(weight)
     else:
-        column = table.named(weight) if weight is not None else _weight_column(table, others, weights, pairs)
+        column = _weight_column(table, others, weights, (tails, heads))
     if column in ends:
         raise InputError(f"{table.name}: {table.title(column)} holds nodes, so it cannot hold weights too.")
     unused = [table.title(other) for other in others if other != column and not _is_row_number(table, other)]
@@ -68,11 +72,12 @@ def edge_list_draft(
 
 def find_ends(table: Table, source: Column = None, target: Column = None) -> tuple[Table, tuple[int, int]]:
     """The columns of the links' ends: as named, or by their headings, or else the first two that can be."""
-    tail = table.find("source", source, [None if target is None else table.named(target)])
-    head = table.find("target", target, [tail])
+    times = [column for column in range(len(table.headings)) if _bounds_a_period(table, column)]
+    tail = table.find("source", source, [*times, None if target is None else table.named(target)])
+    head = table.find("target", target, [*times, tail])
     if tail is not None and head is not None and tail != head:
         return table, (tail, head)
-    free = [column for column in table.others([tail, head]) if not _is_something_else(table, column)]
+    free = [column for column in table.others([tail, head, *times]) if not _is_something_else(table, column)]
     needed = (tail is None) + (head is None)
     if not needed or len(free) < needed:
         raise InputError(
@@ -90,6 +95,15 @@ def find_ends(table: Table, source: Column = None, target: Column = None) -> tup
     return table, (tail, head)
 
 
+def _bounds_a_period(table: Table, column: int) -> bool:
+    """Whether a heading such as ``from`` or ``end`` is about when a link was there, not where it leads."""
+    heading = table.heading(column)
+    if len(table.columns) < 4 or not (closeness(heading, "source") or closeness(heading, "target")):
+        return False
+    after_the_ends = words(heading) in (("start",), ("end",)) and table.is_numeric(column) and column >= 2
+    return bool(closeness(heading, "time")) or holds_dates(table, column) or after_the_ends
+
+
 def _is_row_number(table: Table, column: int) -> bool:
     return bool(table.headings) and (not table.heading(column) or closeness(table.heading(column), "id") > 1)
 
@@ -101,16 +115,17 @@ def _is_something_else(table: Table, column: int) -> bool:
     return _is_row_number(table, column) or any(closeness(table.heading(column), role) > 1 for role in roles)
 
 
-def _check_unnamed_columns(table: Table, weights: str | None, weight: Column) -> None:
+def _check_unnamed_columns(table: Table) -> None:
     """Without a header the first two columns are the ends. Refuse a table where that looks wrong."""
     extra = table.others((0, 1))
-    for column in extra if table.separator else ():
-        filled = table.columns[column].is_not_null()
-        if column == 2 and weights is None and weight is None and 2 * filled.sum() <= len(table):
-            raise InputError(
-                f"{table.at(int(filled.arg_true()[0]))} has more cells than most. Put quotes around a label "
-                f"that holds {table.separator!r}, or give every link a weight."
-            )
+    if table.separator and (ragged := [column for column in extra if table.columns[column].has_nulls()]):
+        filled = table.columns[ragged[0]].is_not_null()
+        longer = 2 * filled.sum() <= len(table)
+        raise InputError(
+            f"{table.at(int((filled == longer).arg_true()[0]))} has {'more' if longer else 'fewer'} cells "
+            f"than most. Put quotes around a label that holds {table.separator!r}, and give every link a "
+            "weight or none. If each line is a node and its neighbours, give --format adjlist (format=)."
+        )
     if 2 not in extra:
         return
     first, second, third = (set(cells.head(100_000)) for cells in table.columns[:3])
@@ -129,17 +144,26 @@ def _check_unnamed_columns(table: Table, weights: str | None, weight: Column) ->
         )
 
 
-def _encode(sources: pl.Series, targets: pl.Series) -> tuple[list[Label], Ints, Ints]:
-    """The distinct labels, and the position of each end among them."""
-    if sources.dtype != targets.dtype or not (sources.dtype == pl.String or sources.dtype.is_integer()):
-        return split_links(zip(sources, targets, strict=True), ())[:3]
-    ends = pl.concat([sources.rename(""), targets.rename("")])
-    labels = ends.unique().sort()
-    if ends.dtype == pl.String:
-        positions = ends.cast(pl.Enum(labels)).to_physical().to_numpy()
-    else:
-        positions = np.searchsorted(labels.to_numpy(), ends.to_numpy())
-    return labels.to_list(), positions[: len(sources)], positions[len(sources) :]
+def _numbered(table: Table, ends: tuple[int, int]) -> tuple[Table, list[Label], Ints, Ints]:
+    columns = [table.labels(ends[0], "source"), table.labels(ends[1], "target")]
+    if not table.origin:
+        return table, *number_ends(*columns)
+    for one, other in ((0, 1), (1, 0)):  # pandas writes a column of whole numbers so if it ever had a gap.
+        if _all_match(columns[one], r"^\d+\.0$") and _all_match(columns[other], r"^\d+$"):
+            columns[one] = columns[one].str.strip_suffix(".0")
+            table = table.noting(f"the '.0' is taken off the labels in {table.title(ends[one])}.")
+    labels, tails, heads = number_ends(*columns)
+    if alike := lookalikes(labels):
+        table = table.noting(f"these labels are nearly the same, but are kept apart: {some(alike)}.")
+    return table, labels, tails, heads
+
+
+def _all_match(cells: pl.Series, pattern: str) -> bool:
+    return (
+        cells.head(100).n_unique() > 1
+        and cells.head(100).str.contains(pattern).all()
+        and cells.str.contains(pattern).all()
+    )
 
 
 def _direction(table: Table, ends: tuple[int, int]) -> tuple[bool | None, Any, int | None]:
@@ -154,12 +178,12 @@ def _direction(table: Table, ends: tuple[int, int]) -> tuple[bool | None, Any, i
                 two_way = kinds.is_in(_TWO_WAY).to_numpy()
                 return not two_way.all(), two_way, column
     comments = "\n".join(table.comments).lower()
-    if re.search(r"\b(un|non-?|not )directed\b|^%\s*(sym|bip)\b", comments):
+    if re.search(r"\b(un|non-?|not )directed\b|directed\W+(no|false)\b|^%\s*(sym|bip)\b", comments):
         return False, False, None
     return True if re.search(r"\bdirected\b|^%\s*asym\b", comments) else None, False, None
 
 
-def _weight_column(table: Table, others: list[int], weights: str | None, pairs: Ints) -> int | None:
+def _weight_column(table: Table, others: list[int], weights: str | None, pairs: _Pairs) -> int | None:
     if not table.headings:
         if 2 not in others or not table.is_numeric(2):
             return None
@@ -182,7 +206,7 @@ def _weight_column(table: Table, others: list[int], weights: str | None, pairs: 
     return possible[0] if len(possible) == 1 else None
 
 
-def _could_be_weights(table: Table, column: int, pairs: Ints) -> bool:
+def _could_be_weights(table: Table, column: int, pairs: _Pairs) -> bool:
     """Whether a column of no known name could hold weights. A verb then asks what they mean."""
     heading = table.heading(column)
     if _is_row_number(table, column) or not table.is_numeric(column) or table.columns[column].has_nulls():
@@ -192,10 +216,10 @@ def _could_be_weights(table: Table, column: int, pairs: Ints) -> bool:
     return closeness(heading, "time") < 2
 
 
-def _could_be_times(values: Floats, pairs: Ints) -> bool:
+def _could_be_times(values: Floats, pairs: _Pairs) -> bool:
     rising = len(values) > 2 and values[0] < values[-1] and (np.diff(values) >= 0).all()
     return bool(values.min() >= _EPOCH_LIKE or (rising and _repeat(pairs)))
 
 
-def _repeat(pairs: Ints) -> bool:
-    return not np.diff(np.sort(pairs)).all()
+def _repeat(pairs: _Pairs) -> bool:
+    return not np.diff(np.sort(pairs[0].astype(np.int64) << 32 | pairs[1])).all()

@@ -1,4 +1,4 @@
-"""GML, GraphML, GEXF, node-link JSON and NetworkX's own edge lists, by way of NetworkX."""
+"""GML, GraphML, GEXF, node-link JSON and NetworkX's own lists, by way of NetworkX."""
 
 import io
 import re
@@ -74,12 +74,20 @@ def _attribute_list(source: Source, directed: bool | None) -> Any:
     return nx.parse_edgelist(lines, comments=None, create_using=nx.MultiDiGraph)
 
 
+def _adjacency_list(source: Source, directed: bool | None) -> Any:
+    import networkx as nx
+
+    lines = [line for line in source.text().split("\n") if line.strip() and not line.startswith("#")]
+    return nx.parse_adjlist(lines, comments="\0", create_using=nx.MultiDiGraph)
+
+
 GRAPH_FORMATS = {
     "gml": _gml,
     "graphml": _graphml,
     "gexf": _gexf,
     "node-link": _node_link,
     "networkx": _attribute_list,
+    "adjlist": _adjacency_list,
 }
 
 
@@ -93,4 +101,4 @@ def graph_file_draft(
     labels, notes = names_or_ids(names, list(graph))
     draft = networkx_draft(graph, weights, attribute, source.name)
     draft = replace(draft, labels=labels, notes=draft.notes + notes, origin=source.origin)
-    return replace(draft, directed=None) if format == "networkx" else draft
+    return replace(draft, directed=None) if format in ("networkx", "adjlist") else draft

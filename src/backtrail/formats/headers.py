@@ -35,6 +35,8 @@ class Layout:
         Whether a row of one cell can be data, as a silent node's is; if not, it can be a title.
     spaced
         Whether spaces can part its cells. In a plain list of labels they belong to the labels.
+    no_header
+        The option that says that there is no header.
     """
 
     roles: Sequence[str]
@@ -42,6 +44,7 @@ class Layout:
     least: int = 2
     single_cells: bool = False
     spaced: bool = True
+    no_header: str = "--no-header (header=False)"
 
     def fit(self, row: Row) -> int:
         """How many of the roles and named columns a row names, or 0 if they are too few for a header."""
@@ -70,15 +73,15 @@ def find_header(table: Table, layout: Layout, header: bool | None) -> Table:
     if commented := _commented_header(table, layout):
         return replace(table, headings=commented)
     first = next((i for i, row in enumerate(rows) if _filled(row) > 1), 0)
-    guess = _header_above_values(table, rows)
+    guess = _header_above_values(table, layout, rows)
     if guess is None and (header or _names_columns(table, layout, rows, first)):
         guess = first
     if guess is not None:
-        note = f"{table.line(guess)} is read as the header. If it is data, give --no-header (header=False)."
+        note = f"{table.line(guess)} is read as the header. If it is data, give {layout.no_header}."
         return under_header(table if header else table.noting(note), guess)
     if layout.single_cells:
         return table
-    if _is_words(rows[first]) and len(table) > 10 and not _reappear(table, [rows[first]], first + 1):
+    if len(table) > first + 2 and not _reappear(table, [rows[first]], first + 1):
         table = table.noting(
             f"{table.line(first)} is read as data. If it is a header, give --header (header=True)."
         )
@@ -105,7 +108,7 @@ def under_header(table: Table, row: int) -> Table:
     return replace(body, columns=[body.columns[i] for i in used], headings=[headings[i] for i in used])
 
 
-def align_row_names(table: Table) -> Table:
+def align_row_names(table: Table, layout: Layout) -> Table:
     """Move the first row one column to the right, if the others begin with names for which it has no cell.
 
     R writes its tables so, and so does anyone who lines up a matrix with spaces.
@@ -116,7 +119,8 @@ def align_row_names(table: Table) -> Table:
     if _filled(first[:-1]) < len(first) - 1 or first[-1] is not None or table.columns[-1].null_count() > 1:
         return table
     names = table.columns[0][1:].to_list()
-    if names not in (list(first[:-1]), [str(row) for row in range(1, len(table))]):
+    numbered = layout.is_header(first) and names == [str(row) for row in range(1, len(table))]
+    if not (numbered or names == list(first[:-1])):
         return table
     tops = [pl.Series([cell], dtype=pl.String) for cell in (None, *first[:-1])]
     return replace(
@@ -167,7 +171,7 @@ def _commented_header(table: Table, layout: Layout) -> list[str] | None:
     return None
 
 
-def _header_above_values(table: Table, rows: Sequence[Row]) -> int | None:
+def _header_above_values(table: Table, layout: Layout, rows: Sequence[Row]) -> int | None:
     """The last full row of words above a column of numbers or dates."""
     values = next((i for i, row in enumerate(rows) if _filled(row) > 1 and not _is_words(row)), 0)
     widest = max(map(_filled, rows[:values]), default=0)
@@ -177,7 +181,8 @@ def _header_above_values(table: Table, rows: Sequence[Row]) -> int | None:
     for column, heading in enumerate(rows[header]):
         cells = [cell for row in rows[header + 1 :] if (cell := row[column])]
         if heading and cells and sum(map(_is_value, cells)) >= 0.8 * len(cells):
-            return None if _reappear(table, rows[: header + 1], header + 1) else header
+            known = header == 0 and any(closeness(heading, role) > 1 for role in layout.roles)
+            return header if known or not _reappear(table, rows[: header + 1], header + 1) else None
     return None
 
 

@@ -66,7 +66,8 @@ def _holding_numbers(table: Table) -> list[int]:
 
 def _overlap(across: Any, down: Any) -> bool:
     across, down = set(map(str, across)), set(map(str, down))
-    return len(across & down) >= max(2, len(across | down) / 2)
+    numbered = all(label.isdigit() for label in across)  # As the columns of any unnamed frame are.
+    return len(across & down) >= max(2, len(across | down) * (1 if numbered else 0.5))
 
 
 def _has_matrix_labels(table: Table, top: int) -> bool:

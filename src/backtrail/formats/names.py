@@ -29,6 +29,7 @@ _NAMES = {
     "via": "via from camefrom infectedby infector informer parent",
     "outbreak": "outbreak outbreakid cascade cascadeid run",
     "as_of": "asof",
+    "count": "count cases deaths total number value score level status state",
     "x": "x lon lng long longitude",
     "y": "y lat latitude",
     "population": "population pop inhabitants",
@@ -37,7 +38,7 @@ _NAMES = {
 }
 _ROLES = {role: names.split() for role, names in _NAMES.items()}
 _FILLERS = {"id", "n", "nid", "node", "vertex", "name", "label"}
-_FOUND_AS_A_WORD = {"source", "target", "time", "node", "flow", "delay", "probability"}
+_FOUND_AS_A_WORD = {"source", "target", "time", "node", "count", "flow", "delay", "probability"}
 
 MEANINGS = ("flow", "delay", "probability")
 

@@ -30,7 +30,7 @@ _OPENINGS = {
     "node-link": r'\A\s*\{\s*"[^"]*"\s*:',
     "networkx": r"\A\S+ \S+ \{(\}|'[^\n]*\})\r?$",
 }
-_SUFFIXES = {".mtx": "mtx", ".graphml": "graphml", ".gexf": "gexf", ".gml": "gml"}
+_SUFFIXES = {".mtx": "mtx", ".graphml": "graphml", ".gexf": "gexf", ".gml": "gml", ".adjlist": "adjlist"}
 
 
 def read_network(

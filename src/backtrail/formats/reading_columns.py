@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from ..errors import InputError
+from ..origin import some
 from .headers import Layout
 from .names import closeness, option_name
 from .table import Column, Table
@@ -31,7 +32,9 @@ class ReadingColumns(NamedTuple):
 
 def reading_layout(*named: Column) -> Layout:
     """What a table of readings holds."""
-    return Layout(ReadingColumns._fields, named, single_cells=True)
+    return Layout(
+        ReadingColumns._fields, named, single_cells=True, no_header="--no-readings-header (header=False)"
+    )
 
 
 def find_columns(
@@ -63,6 +66,8 @@ def find_columns(
         found[role] = column
         if not table.headings and via is None and time is None and node is None and len(free) > 1:
             found["via"] = free[1]
+    if unused := [table.title(column) for column in table.others([node_column, *found.values()])]:
+        table = table.noting(f"not used: {some(unused)}.")
     return table, ReadingColumns(node_column, **found)
 
 
@@ -91,7 +96,7 @@ def _guess_times(table: Table, free: list[int]) -> tuple[Table, str, int]:
             return table, "reached", column
         if not table.headings:
             return table, "time", column
-        if not _holds_flags(table, column):
+        if not (_holds_flags(table, column) or closeness(table.heading(column), "count")):
             return table.noting(f"the times are taken from {table.title(column)}."), "time", column
     raise InputError(
         f"{table.name} does not say which column holds the times. {table.contents()} Give "

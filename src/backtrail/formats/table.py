@@ -1,7 +1,6 @@
 """A table from any source, which remembers the line of each row for messages."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -152,14 +151,14 @@ class Table:
         if not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean)):
             cells = pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
         if cells.dtype == pl.String:
-            with self.reading(column):  # Semicolons part the cells where commas are decimal marks.
-                cells = read_numbers(cells, self.decimal, trust_points=self.separator != ";")
+            # A workbook's own numbers come with points, whatever mark it shows.
+            decimal = self.decimal if self.separator or cells.str.contains(",", literal=True).any() else None
+            try:  # Semicolons part the cells where commas are decimal marks.
+                cells = read_numbers(cells, decimal, trust_points=self.separator != ";")
+            except CellError as error:
+                raise self.fault(error.row, column, error) from None
         return cells.cast(pl.Float64).to_numpy()
 
-    @contextmanager
-    def reading(self, column: int) -> Iterator[None]:
-        """Give the line and the column to a fault in a cell."""
-        try:
-            yield
-        except CellError as error:
-            raise InputError(f"{self.at(error.row)}, {self.title(column)}: {error}") from None
+    def fault(self, row: int, column: int, error: InputError) -> InputError:
+        """The fault in a cell, with its line and column."""
+        return InputError(f"{self.at(row)}, {self.title(column)}: {error}")

@@ -48,14 +48,14 @@ def read_cells(source: Source, layout: Layout, format: str | None = None, sheet:
     lines = text_lines(source)
     sample = sample_lines(lines)
     separator = SEPARATORS[format] if format else find_separator(sample, layout)
-    return align_row_names(split_table(lines, separator, source, has_spaced_header(sample, layout)))
+    return align_row_names(split_table(lines, separator, source, has_spaced_header(sample, layout)), layout)
 
 
 def with_decimal(table: Table, decimal: str | None) -> Table:
-    """The table, to be read with this decimal mark. A workbook's numbers have no mark of their own."""
+    """The table, to be read with this decimal mark."""
     if decimal is not None:
         check_choice("decimal", decimal, (".", ","))
-    return replace(table, decimal=decimal if table.separator or table.headings else None)
+    return replace(table, decimal=decimal)
 
 
 def read_table(

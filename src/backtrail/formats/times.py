@@ -1,5 +1,6 @@
 """Columns of times, as the numbers, dates and timestamps that `Readings` takes."""
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats
 from ..errors import InputError
 from .dates import date_options, read_dates
 from .names import words
@@ -30,7 +32,8 @@ class Times(NamedTuple):
 def holds_dates(table: Table, column: int) -> bool:
     """Whether a column holds dates or timestamps."""
     cells = table.columns[column].drop_nulls().head(20).to_list()
-    return any(isinstance(cell, date) or (isinstance(cell, str) and date_options(cell)) for cell in cells)
+    written = (cell for cell in cells if isinstance(cell, str) and not cell.isdigit())
+    return any(isinstance(cell, date) for cell in cells) or any(map(date_options, written))
 
 
 def read_times(table: Table, columns: Sequence[int], order: str | None, dated: bool) -> Times:
@@ -59,7 +62,7 @@ def read_times(table: Table, columns: Sequence[int], order: str | None, dated: b
     except CellError as error:
         column = next(column for column in texts if distinct[error.row] in texts[column])
         row = texts[column].index(distinct[error.row])
-        raise InputError(f"{table.at(row)}, {table.title(column)}: {error}") from None
+        raise table.fault(row, column, error) from None
     meaning = dict(zip(distinct, dates.values, strict=True))
     values |= {column: [meaning.get(cell, cell) for cell in cells] for column, cells in texts.items()}
     notes = list(dict.fromkeys(notes + dates.notes))
@@ -79,8 +82,8 @@ def read_time(value: Any, order: str | None, decimal: str | None, dated: bool) -
         raise InputError(f"as_of: {error}") from None
 
 
-def _from_numbers(numbers: Any, is_date: bool, notes: list[str]) -> list[Any]:
-    values = np.where(np.isnan(numbers) | np.isposinf(numbers), None, numbers).tolist()
+def _from_numbers(numbers: Floats, is_date: bool, notes: list[str]) -> list[Any]:
+    values: list[Any] = [time if time < math.inf else None for time in numbers.tolist()]
     given = numbers[np.isfinite(numbers)]
     if len(given) and (given % 1 == 0).all() and given.min() >= 1800_00_00 and given.max() < 2100_00_00:
         days = {number: date_options(f"{number:.0f}").get("ymd") for number in set(given.tolist())}

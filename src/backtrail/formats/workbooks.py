@@ -16,6 +16,8 @@ from .limits import check_cells
 from .source import Source, parsing
 from .table import Table
 
+_NO_DAY = "1899-12-31 "  # The date that the reader gives to a bare time of day.
+
 
 def read_sheet(source: Source, sheet: str | None, layout: Layout) -> Table:
     """The named sheet, or else the only one with any cells, or the only one whose header fits."""
@@ -73,5 +75,6 @@ def _table(book: Any, name: str, source: Source, notes: tuple[str, ...]) -> Tabl
     for text, number in zip(texts, numbers, strict=True):
         # The reader's text for a number stops at nine decimals, which could turn a small chance into 0.
         rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False) & number.is_finite()
+        text = text.str.strip_prefix(_NO_DAY)
         columns.append(clean_cells(number.cast(pl.String).zip_with(rounded.fill_null(False), text)))
     return Table(columns, np.arange(len(texts)) + 1, source.origin, notes=notes).trimmed()
