@@ -17,6 +17,7 @@ from .terminal import note, showing_work
 
 COMMANDS = {
     "locate": "Say where a spread began.",
+    "contain": "Say which links to cut, and what that saves.",
     "place": "Choose where to watch, or which node to check next.",
     "simulate": "Simulate outbreaks, and what monitors would read.",
     "train": "Train a neural locator for one network.",

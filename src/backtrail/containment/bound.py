@@ -6,6 +6,8 @@ So every x gives a limit, and the search for a good x needs only to be approxima
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,8 +23,6 @@ _WIDTHS = (0.3, 0.1, 0.03, 0.01, 0.003)
 
 def eigenvalue_limit(network: Network, strengths: Floats, limits: Limits, steps: float) -> float:
     """A value below which no plan within the `limits` can bring the largest eigenvalue."""
-    from scipy.optimize import minimize
-
     tails, heads, n = network.tails, network.heads, network.n_nodes
     prices = limits.costs / limits.costs.mean()
     budget = limits.budget / limits.costs.mean()
@@ -42,16 +42,24 @@ def eigenvalue_limit(network: Network, strengths: Floats, limits: Limits, steps:
         curvature += np.bincount(heads, stiffness * vector[tails] ** 2, n)
         scale = 1 / np.sqrt(1 + curvature / max(best, 2 * strengths.mean()))
 
-        def negated(scaled: Floats, scale: Floats, loose: Bools, width: float) -> tuple[float, Floats]:
-            value, slope = _smoothed(tails, heads, strengths, prices, loose, budget, width, scaled * scale)
-            return -value * gauge, -slope * scale * gauge
-
-        gauge = (vector @ vector) / strengths.mean()
-        options = {"maxiter": iterations, "maxfun": 2 * iterations, "maxcor": 6, "ftol": 1e-12, "gtol": 0}
-        found = minimize(negated, vector / scale, (scale, loose, width), "L-BFGS-B", True, options=options)
-        vector = np.abs(found.x * scale)
+        smoothed = partial(_smoothed, tails, heads, strengths, prices, loose, budget, width)
+        vector = _maximise(smoothed, vector, scale, (vector @ vector) / strengths.mean(), iterations)
         best = max(best, limit_from(network, strengths, limits, vector))
     return best
+
+
+def _maximise(
+    function: Callable[[Floats], tuple[float, Floats]], start: Floats, scale: Floats, gauge: float, steps: int
+) -> Floats:
+    """Climb `function`, times `gauge`, in variables divided by `scale`, so that its curvature is even."""
+    from scipy.optimize import minimize
+
+    def negated(scaled: Floats) -> tuple[float, Floats]:
+        value, slope = function(scaled * scale)
+        return -gauge * value, -gauge * slope * scale
+
+    options = {"maxiter": steps, "maxfun": 2 * steps, "maxcor": 6, "ftol": 1e-12, "gtol": 0}
+    return np.abs(minimize(negated, start / scale, method="L-BFGS-B", jac=True, options=options).x * scale)
 
 
 def limit_from(network: Network, strengths: Floats, limits: Limits, vector: Floats) -> float:

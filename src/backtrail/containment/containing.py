@@ -12,16 +12,15 @@ from ..arrays import Ints
 from ..errors import InputError, check_choice, check_count
 from ..formats import as_network
 from ..location import Located
-from ..network import Network
-from ..readings import Observed
-from ..result import Provenance, cell_text
+from ..result import Provenance
 from ..spread import Spread, check_spread
-from .frontier import exposed_links, without_idle_cuts
-from .limits import ROUNDING, SPLITS, Limits, allowed_links, link_costs, total_budget
+from .frontier import without_idle_cuts
+from .limits import Limits
 from .methods import DEFAULT_METHODS, METHODS
 from .plan import Plan
 from .problem import GOALS, Problem
-from .reached import Reached
+from .reached import current_outbreak
+from .search import NO_CUTS
 
 
 def contain(
@@ -33,7 +32,7 @@ def contain(
     spread: Spread | None = None,
     given: Any = None,
     horizon: float | None = None,
-    share: float | None = None,
+    share: float | str | None = None,
     costs: Mapping[tuple[Any, Any], float] | str | None = None,
     keep: Iterable[tuple[Any, Any]] = (),
     split: str | None = None,
@@ -64,7 +63,7 @@ def contain(
     horizon
         For ``"size"``: count the nodes reached within this time from now, not the final size.
     share
-        For ``"delay"``: by default 0.5.
+        For ``"delay"``: the share of the nodes, by default 0.5, or a percentage.
     costs
         ``{(source, target): cost}`` for every link that may be cut, or ``"weights"``.
     keep
@@ -84,65 +83,63 @@ def contain(
 
     Examples
     --------
-    >>> network = Network.from_links(["ab", "bc", "ca", "cd", "de", "ef", "fd"])
-    >>> contain(network, 1, given=["a", "b"], spread=Spread(transmission=0.8)).links
+    >>> links = [("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "e"), ("e", "f"), ("f", "d")]
+    >>> contain(links, 1, given=["a", "b"], spread=Spread(transmission=0.8)).links
     [('c', 'd')]
     """
-    whole = as_network(network, None if isinstance(costs, str) and weights == "ignore" else weights)
-    network = whole.with_weights(weights)
-    if network.n_links == 0:
-        raise InputError("The network has no links to cut.")
+    # Weights that are only costs must be read, though they play no part in the spread.
+    priced = as_network(network, None if isinstance(costs, str) and weights == "ignore" else weights)
+    network = priced.with_weights(weights)
     check_spread(spread)
     goal, method = _goal_and_method(goal, method)
     _check_goal_options(goal, given=given, horizon=horizon, share=share)
     split = ("avoid" if given is None else "allow") if split is None else split
-    check_choice("split", split, SPLITS)
-    allowed = allowed_links(network, keep)
-    prices = link_costs(whole, costs, allowed)
-    limits = Limits(total_budget(budget, prices, costs is not None), prices, allowed, split)
-    inputs: dict[str, Network | Observed] = {"network": network}
-    if isinstance(given, Located):
-        reached, inputs["readings"] = Reached.of_posterior(network, given), given.query.observed
-        spread = given.spread if spread is None or spread is given.query.spread else spread
-    else:
-        reached = Reached.at([]) if given is None else Reached.of_labels(network, given)
+    outbreak = current_outbreak(network, given, spread)
     problem = Problem(
         network=network,
-        limits=limits,
+        limits=Limits.checked(priced, budget, costs, keep, split),
         goal=goal,
-        reached=reached,
-        spread=spread,
+        reached=outbreak.reached,
+        spread=outbreak.spread,
+        inferred=outbreak.inferred,
         horizon=None if horizon is None else _positive("horizon", horizon),
-        share=0.5 if share is None else _positive("share", share, most=1),
+        share=_share(share),
         effort=_positive("effort", effort),
         seed=check_count("seed", seed, least=0),
     )
+    links = _choose(problem, method, options)
+    settings = {"method": method, "costs": "per link" if isinstance(costs, Mapping) else costs, **options}
+    return Plan(problem, method, links, _provenance(problem, given, settings))
+
+
+def _choose(problem: Problem, name: str, options: Mapping[str, Any]) -> Ints:
+    method = METHODS[name]
     try:
-        signature(METHODS[method].choose).bind(problem, **options)
+        signature(method.choose).bind(problem, **options)
     except TypeError as error:
-        raise InputError(f"The method {method} {error}.") from None
-    links = METHODS[method].choose(problem, **options) if allowed.any() else np.empty(0, np.int32)
-    if METHODS[method].samples and reached.accounts:
-        links = without_idle_cuts(problem, links)
-    settings = {
-        "goal": goal,
-        "method": method,
+        raise InputError(f"The method {name} {error}.") from None
+    if not problem.limits.allowed.any():
+        return NO_CUTS
+    links = method.choose(problem, **options)
+    return without_idle_cuts(problem, links) if method.samples and problem.reached.accounts else links
+
+
+def _provenance(problem: Problem, given: Any, settings: Mapping[str, Any]) -> Provenance:
+    network, limits, located = problem.network, problem.limits, isinstance(given, Located)
+    stated = {
+        "goal": problem.goal,
         "budget": limits.budget,
-        "spread": spread.to_dict() if spread else None,
-        "given": "readings" if "readings" in inputs else network.labels_of(reached.nodes) or None,
+        "spread": problem.spread.to_dict() if problem.spread else None,
+        "given": dict(given.provenance.settings) if located else network.labels_of(problem.reached.nodes),
         "horizon": problem.horizon,
-        "share": problem.share if goal == "delay" else None,
-        "costs": "per link" if isinstance(costs, Mapping) else costs,
-        "kept links": int(np.count_nonzero(~allowed)),
-        "split": split,
+        "share": problem.share if problem.goal == "delay" else None,
+        "kept links": int(np.count_nonzero(~limits.allowed)),
+        "split": limits.split,
         "weights": network.weight_meaning,
         "effort": problem.effort,
-        **options,
     }
-    provenance = Provenance(problem.seed, settings, inputs)
-    return Plan(
-        problem, method, links, _shortfall(problem, method, links), _notes(problem, method), provenance
-    )
+    readings = {"readings": given.query.observed} if located else {}
+    return Provenance(problem.seed, stated | dict(settings), {"network": network, **readings})
 
 
 def _goal_and_method(goal: str | None, method: str | None) -> tuple[str, str]:
@@ -167,40 +164,18 @@ def _check_goal_options(goal: str, **options: Any) -> None:
             )
 
 
-def _positive(name: str, value: Any, most: float = math.inf) -> float:
-    if isinstance(value, bool) or not (
-        isinstance(value, Real) and 0 < float(value) < math.inf and value <= most
-    ):
-        bound = "finite" if most == math.inf else f"at most {most:g}"
-        raise InputError(f"{name} must be a number above 0 and {bound}, not {value!r}.")
+def _positive(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"{name} must be a positive, finite number, not {value!r}.")
     return float(value)
 
 
-def _shortfall(problem: Problem, method: str, links: Ints) -> str | None:
-    """Why part of the budget is left, unless that is only small change."""
-    limits = problem.limits
-    left = limits.budget - limits.costs[links].sum()
-    others = np.delete(limits.costs, links)[np.delete(limits.allowed, links)]
-    if left <= ROUNDING * limits.budget:
-        return None
-    if len(others) == 0:
-        reason = "no other link may be cut" if len(links) < len(limits.costs) else "every link is cut"
-    elif others.min() > left:
-        reason = "every other link costs more than that"
-    elif METHODS[method].samples and problem.reached.accounts and not exposed_links(problem, links).any():
-        reason = "no other link that may be cut can carry the outbreak any further"
-    elif limits.split == "stop":
-        reason = "the next cut would split the network"
-    else:
-        reason = "every other cut that it could buy would split the network. Set split to 'allow' to go on"
-    return f"{cell_text(float(left))} of the budget of {cell_text(limits.budget)} is left, because {reason}."
-
-
-def _notes(problem: Problem, method: str) -> tuple[str, ...]:
-    ignored = {
-        "the outbreak under way": problem.reached.accounts > 0 and not METHODS[method].samples,
-        "weights": problem.network.weights is not None and not METHODS[method].weighs,
-        "costs": np.ptp(problem.limits.costs) > 0 and not METHODS[method].weighs,
-    }
-    names = [name for name, unused in ignored.items() if unused]
-    return (f"The method {method} ranks links without regard to {' or '.join(names)}.",) if names else ()
+def _share(share: float | str | None) -> float:
+    text = "0.5" if share is None else str(share).strip()
+    try:
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= 1:
+        raise InputError(f"share must be above 0 and at most 1, such as 0.5 or '50%', not {share!r}.")
+    return value

@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..errors import InputError
+from ..errors import InputError, check_choice
+from ..formats import read_link_list
+from ..formats.frames import is_frame
 from ..network import Network
 
 SPLITS = ("avoid", "stop", "allow")
@@ -38,24 +41,34 @@ class Limits:
     allowed: Bools
     split: str
 
-    @property
+    @classmethod
+    def checked(cls, network: Network, budget: object, costs: Any, keep: Any, split: str) -> Self:
+        """From the arguments of `contain`."""
+        if network.n_links == 0:
+            raise InputError("The network has no links to cut.")
+        check_choice("split", split, SPLITS)
+        allowed = _allowed_links(network, keep)
+        prices = _link_costs(network, costs, allowed)
+        return cls(_total_budget(budget, prices, costs is not None), prices, allowed, split)
+
+    @cached_property
     def expected_cuts(self) -> int:
         """About how many links the budget buys."""
         costs = self.costs[self.allowed]
-        return min(len(costs), math.ceil(self.budget / costs.mean())) if len(costs) else 0
+        return math.ceil(min(len(costs), self.budget / costs.mean())) if len(costs) else 0
 
 
-def allowed_links(network: Network, keep: Any) -> Bools:
+def _allowed_links(network: Network, keep: Any) -> Bools:
     """Whether each link is absent from `keep`."""
     allowed = np.ones(network.n_links, dtype=bool)
     if isinstance(keep, str) or not isinstance(keep, Iterable):
         raise InputError(f"keep must list links as (source, target) pairs, not {keep!r}.")
-    for pair in keep.iter_rows() if hasattr(keep, "iter_rows") else keep:
+    for pair in read_link_list(keep) if is_frame(keep) else keep:
         allowed[_link(network, pair, "keep")] = False
     return allowed
 
 
-def link_costs(network: Network, costs: Any, allowed: Bools) -> Floats:
+def _link_costs(network: Network, costs: Any, allowed: Bools) -> Floats:
     """The cost of each link: one, its weight, or its entry in a mapping."""
     if costs is None:
         return np.ones(network.n_links)
@@ -94,14 +107,14 @@ def _listed_costs(network: Network, costs: Mapping[Any, Any], allowed: Bools) ->
     return np.where(listed, values, np.finfo(np.float32).tiny)
 
 
-def total_budget(budget: object, costs: Floats, priced: bool) -> float:
+def _total_budget(budget: object, costs: Floats, priced: bool) -> float:
     """The most that may be spent, from a count, a total cost, or a percentage of all links' cost."""
     written = re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", budget) if isinstance(budget, str) else None
     amount = written[1] if written else budget
     forms = "a number of links, a percentage such as '10%', or a total of the links' costs"
     if isinstance(amount, bool) or not (written or isinstance(amount, Real)):
         raise InputError(f"budget must be {forms}, not {budget!r}.")
-    total = float(str(amount))
+    total = float(cast(float, amount))
     if not 0 < total < math.inf:
         raise InputError(f"budget must be positive and finite, not {budget!r}. Give {forms}.")
     if written and written[2]:

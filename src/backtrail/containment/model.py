@@ -54,7 +54,7 @@ class Model(ABC):
     def seeds(self, steps: float, seed: int, *purpose: int, least: int = 2) -> Stream:
         """The seeds of as many samples as fit in `steps`."""
         count = min(max(int(steps / self.cost), least), _MOST_SAMPLES)
-        return stream_seeds(seed, count, *purpose)
+        return stream_seeds(seed, count - count % self.batch if count > self.batch else count, *purpose)
 
     def _parts(self, seeds: Stream) -> list[Stream]:
         size = min(STEPS_A_CALL / self.cost, len(seeds) / 2)

@@ -32,6 +32,19 @@ class Bonds(NamedTuple):
     n: int
 
 
+class Lanes(NamedTuple):
+    """Several samples side by side: first a row for each, then, so that links read them at once, a column.
+
+    `threat` is the chance that a node's cluster is reached, and `stake` the nodes that it has to lose.
+    """
+
+    parents: Ints
+    spared: Floats
+    roots: Ints
+    threat: Floats
+    stake: Floats
+
+
 class Percolation(Model):
     """Outbreaks in which each link is open both ways, or neither, independently of the others.
 
@@ -68,7 +81,17 @@ class Percolation(Model):
     def _worth(self, live: Bools, seeds: Stream) -> Floats:
         # A link shows its worth only in samples where it is shut, so none may be sure to be open.
         chances = np.minimum(self.chances, _SUREST)
-        return _earnings(self._bonds(chances * live), seeds) * chances / (1 - chances * live)
+        n, worth = self.network.n_nodes, np.zeros(len(live))
+        # NumPy asks the system for large pages, which makes these much cheaper than a kernel's own arrays.
+        lanes = Lanes(
+            parents=np.empty((_LANES, n), np.int32),
+            spared=np.empty((_LANES, n if len(self.sources) else 0)),
+            roots=np.zeros((n, _LANES), np.int32),
+            threat=np.zeros((n, _LANES), np.float32),
+            stake=np.zeros((n, _LANES), np.float32),
+        )
+        _earn(self._bonds(chances * live), seeds, lanes, worth)
+        return worth * chances / (1 - chances * live)
 
 
 @inlined
@@ -111,7 +134,7 @@ def _cluster(bonds: Bonds, stream: Stream, parents: Ints) -> None:
 @subroutine
 def _spare(bonds: Bonds, parents: Ints, spared: Floats) -> None:
     """Set `spared`, at each root, to the chance that no known source reaches its cluster."""
-    for node in range(bonds.n):
+    for node in range(len(spared)):
         spared[node] = 1.0
     for door in range(len(bonds.doors)):
         spared[_root(parents, bonds.doors[door])] *= bonds.shut[door]
@@ -122,7 +145,7 @@ def _spare(bonds: Bonds, parents: Ints, spared: Floats) -> None:
 @kernel
 def _sizes(bonds: Bonds, seeds: Stream) -> Floats:
     sizes, stream = np.empty(len(seeds)), np.empty(1, np.uint64)
-    parents, spared = np.empty(bonds.n, np.int32), np.empty(bonds.n)
+    parents, spared = np.empty(bonds.n, np.int32), np.empty(bonds.n if len(bonds.sources) else 0)
     for sample in range(len(seeds)):
         stream[0] = seeds[sample]
         _cluster(bonds, stream, parents)
@@ -135,28 +158,34 @@ def _sizes(bonds: Bonds, seeds: Stream) -> Floats:
     return sizes
 
 
-@kernel
-def _earnings(bonds: Bonds, seeds: Stream) -> Floats:
-    """For each link, how many more nodes opening it would reach, summed over the samples.
+@subroutine
+def _weigh(room: Lanes, lanes: int) -> None:
+    parents, spared, roots, threat, stake = room
+    n = len(roots)
+    for node in range(n):
+        for lane in range(lanes):
+            root = node
+            while parents[lane, root] >= 0:
+                root = parents[lane, root]
+            roots[node, lane], size = root, -parents[lane, root]
+            if spared.size:
+                threat[node, lane], stake[node, lane] = 1 - spared[lane, root], size * spared[lane, root]
+            else:
+                threat[node, lane], stake[node, lane] = size * (1 / n), size
 
-    Between two clusters, that is the `threat` that one is reached times the `stake` of the other.
-    """
-    earnings, stream = np.zeros(len(bonds.tails)), np.empty(1, np.uint64)
-    parents, spared = np.empty(bonds.n, np.int32), np.empty(bonds.n)
-    roots, earned = np.zeros((bonds.n, _LANES), np.int32), np.empty(_LANES, np.float32)
-    threat, stake = np.zeros((bonds.n, _LANES), np.float32), np.zeros((bonds.n, _LANES), np.float32)
+
+@kernel
+def _earn(bonds: Bonds, seeds: Stream, room: Lanes, earnings: Floats) -> None:
+    """Add up, for each link, how many more nodes opening it would reach."""
+    parents, spared, roots, threat, stake = room
+    stream, earned = np.empty(1, np.uint64), np.empty(_LANES, np.float32)
     for first in range(0, len(seeds), _LANES):
         lanes = min(_LANES, len(seeds) - first)
         for lane in range(lanes):
             stream[0] = seeds[first + lane]
-            _cluster(bonds, stream, parents)
-            _spare(bonds, parents, spared)
-            for node in range(bonds.n):
-                root = _root(parents, node)
-                roots[node, lane], stake[node, lane] = root, -parents[root] * spared[root]
-                threat[node, lane] = (
-                    1 - spared[root] if len(bonds.sources) else -parents[root] * (1 / bonds.n)
-                )
+            _cluster(bonds, stream, parents[lane])
+            _spare(bonds, parents[lane], spared[lane])
+        _weigh(room, lanes)
         for link in range(len(earnings)):
             tail, head = np.uint32(bonds.tails[link]), np.uint32(bonds.heads[link])
             for lane in range(_LANES):
@@ -166,4 +195,3 @@ def _earnings(bonds: Bonds, seeds: Stream) -> Floats:
             for lane in range(lanes):
                 total += earned[lane]
             earnings[link] += total
-    return earnings

@@ -1,6 +1,5 @@
 """The result of `contain`."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,7 @@ from .bound import eigenvalue_limit
 from .effect import Point, measure
 from .problem import Problem
 from .spectrum import link_strengths
-from .wording import assumptions, finding
+from .wording import assumptions, finding, room_left, shortfall
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,15 +28,11 @@ class Plan(Result):
     ----------
     numbers
         The number of each cut link in `network`.
-    shortfall
-        Why part of the budget is left, if it is.
     """
 
     problem: Problem
     method: str
     numbers: Ints
-    shortfall: str | None
-    notes: tuple[str, ...]
     provenance: Provenance
 
     @property
@@ -62,14 +57,18 @@ class Plan(Result):
         return float(self.problem.limits.costs[self.numbers].sum())
 
     @cached_property
+    def shortfall(self) -> str | None:
+        """Why part of the budget is left, if it is."""
+        return shortfall(self.problem, self.method, self.numbers)
+
+    @cached_property
     def remaining(self) -> Network:
         """The network without the cut links. Simulating on it shares any flows out among those left."""
         network = self.network
         kept = np.delete(np.arange(network.n_links), self.numbers)
         weights = None if network.weights is None else network.weights[kept]
-        return replace(
-            network, tails=network.tails[kept], heads=network.heads[kept], weights=weights, origin=None
-        )
+        tails, heads = network.tails[kept], network.heads[kept]
+        return replace(network, tails=tails, heads=heads, weights=weights, origin=None, listing=None)
 
     @cached_property
     def _points(self) -> list[Point]:
@@ -78,9 +77,8 @@ class Plan(Result):
     @property
     def _ends(self) -> list[tuple[Point, Point]]:
         firsts = [point for point in self._points if point.cuts == 0]
-        return list(
-            zip(firsts, [point for point in self._points if point.cuts == len(self.numbers)], strict=True)
-        )
+        lasts = [point for point in self._points if point.cuts == len(self.numbers)]
+        return list(zip(firsts, lasts, strict=True))
 
     @property
     def effect(self) -> "pl.DataFrame":
@@ -106,7 +104,7 @@ class Plan(Result):
         if self.network.directed:
             raise InputError("A limit on the eigenvalue is proven only for undirected networks.")
         strengths = link_strengths(self.network, problem.spread)
-        return eigenvalue_limit(self.network, strengths, problem.limits, problem.steps / 4)
+        return eigenvalue_limit(self.network, strengths, problem.limits, problem.steps / 8)
 
     @property
     def has_limit(self) -> bool:
@@ -132,20 +130,14 @@ class Plan(Result):
         lines = [self._answer(), *filter(None, [self.shortfall])]
         lines += [finding(self.problem, before, after) for before, after in self._ends]
         if self.has_limit:
-            before, after = (point.value for point in self._ends[0])
-            achieved = (
-                min((before - after) / (before - self.limit), 1) if before > self.limit * (1 + 1e-9) else 1
-            )
-            lines.append(
-                f"No plan within these limits can bring it below {cell_text(self.limit)}, "
-                f"so this one achieves at least {math.floor(1000 * max(achieved, 0) + 1e-3) / 10:g}% of the possible fall."
-            )
-        return [*lines, *assumptions(self.problem, self._points), *self.notes, *self.network.notes]
+            lines.append(room_left(*self._ends[0], self.limit))
+        return [*lines, *assumptions(self.problem, self.method, self._points), *self.network.notes]
 
     def _answer(self) -> str:
         count = len(self.numbers)
         cost = "" if self.cost == count else f", at a cost of {cell_text(self.cost)}"
-        return f"Cut {count:,} of the {self.network.n_links:,} links{cost} (goal {self.goal}, method {self.method})."
+        how = f"goal {self.goal}, method {self.method}"
+        return f"Cut {count:,} of the {self.network.n_links:,} links{cost} ({how})."
 
     def _fields(self) -> dict[str, Any]:
         return {

@@ -21,6 +21,8 @@ class Problem:
     ----------
     spread, horizon
         As the user gave them; ``None`` if left out.
+    inferred
+        Whether the spread's transmission was inferred from readings.
     share
         The share of the nodes whose reaching the goal ``delay`` puts off.
     """
@@ -30,6 +32,7 @@ class Problem:
     goal: str
     reached: Reached
     spread: Spread | None = None
+    inferred: bool = False
     horizon: float | None = None
     share: float = 0.5
     effort: float = 1.0
@@ -40,7 +43,7 @@ class Problem:
         """The kinds of outbreak that the plan is for."""
         if self.goal == "delay":
             return [delay_scenario(self.network, self.spread, self.reached, self.share, self.seed)]
-        return size_scenarios(self.network, self.spread, self.reached, self.horizon, self.seed)
+        return size_scenarios(self.network, self.spread, self.reached, self.horizon, self.inferred, self.seed)
 
     @property
     def steps(self) -> float:

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..laws import Law
 from ..location import Located
 from ..network import Network
+from ..spread import UNKNOWN, Spread
 
 
 class Reached(NamedTuple):
@@ -41,8 +43,8 @@ class Reached(NamedTuple):
         return cls.at(nodes)
 
     @classmethod
-    def of_posterior(cls, network: Network, found: Located) -> Self:
-        """The accounts that `locate` drew."""
+    def of_posterior(cls, network: Network, found: Located, unit: float) -> Self:
+        """The accounts that `locate` drew, with times in this `unit` of the readings' clock."""
         if found.network is not network and tuple(found.network.labels) != tuple(network.labels):
             raise InputError("given was located on a network with other nodes. Give both the same network.")
         indptr, nodes, times, parents = found.posterior.histories
@@ -54,7 +56,7 @@ class Reached(NamedTuple):
         active = np.zeros(len(nodes))
         np.maximum.at(active, senders, times[children] - times[senders])
         ages = np.maximum(found.query.observed.as_of - times, 0)
-        return cls(indptr.astype(np.int64), nodes.astype(np.int32), ages, active)
+        return cls(indptr.astype(np.int64), nodes.astype(np.int32), ages / unit, active / unit)
 
     @property
     def accounts(self) -> int:
@@ -69,3 +71,30 @@ class Reached(NamedTuple):
     def chances(self, n_nodes: int) -> Floats:
         """The chance that each node has been reached."""
         return np.bincount(self.nodes, minlength=n_nodes) / max(self.accounts, 1)
+
+
+class Outbreak(NamedTuple):
+    """Who has been reached, how it spreads, and whether its transmission was only inferred."""
+
+    reached: Reached
+    spread: Spread | None
+    inferred: bool = False
+
+
+def current_outbreak(network: Network, given: Any, spread: Spread | None) -> Outbreak:
+    """The outbreak that `given` tells of. What `locate` found fills the gaps in `spread`, in its unit."""
+    if not isinstance(given, Located):
+        return Outbreak(Reached.at([]) if given is None else Reached.of_labels(network, given), spread)
+    clock, stated = given.query.observed.clock, spread or given.query.spread or Spread(transmission=UNKNOWN)
+    timed = stated.unit or isinstance(stated.delay, Law) or stated.infectious
+    unit = clock.per_unit(stated.unit) if timed else 1.0
+    found = given.spread if unit == 1 else given.spread.scaled(1 / unit)
+    inferred = stated.transmission == UNKNOWN
+    filled = Spread(
+        delay=stated.delay if isinstance(stated.delay, Law) else found.delay,
+        transmission=found.transmission if inferred else stated.transmission,
+        attempts=stated.attempts,
+        infectious=stated.infectious,
+        unit=stated.unit or (None if clock.kind == "number" else "days"),
+    )
+    return Outbreak(Reached.of_posterior(network, given, unit), filled, inferred)

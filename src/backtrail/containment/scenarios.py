@@ -25,33 +25,43 @@ _PILOT_STEPS = 4e6
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """One kind of outbreak, and a way to sample it. `chosen` says that we picked its horizon or spread."""
+    """One kind of outbreak, and a way to sample it."""
 
     name: str
     spread: Spread
     horizon: float
     model: Model
-    chosen: bool = False
 
 
 def size_scenarios(
-    network: Network, spread: Spread | None, reached: Reached, horizon: float | None, seed: int
+    network: Network,
+    spread: Spread | None,
+    reached: Reached,
+    horizon: float | None,
+    inferred: bool,
+    seed: int,
 ) -> list[Scenario]:
-    """The stated outbreak; or, with nothing stated, a mild, a medium and a severe one."""
+    """The stated outbreak; or, with nothing stated, a mild, a medium and a severe one.
+
+    An `inferred` transmission may in truth be 1, so then the size counts both early and in the end.
+    """
     unstated = spread is None and horizon is None
     if unstated and network.known_weights() is None:
         return _by_transmission(network, reached, seed)
-    spread = spread or Spread()
-    dynamics = spread.on(network)
+    stated = spread or Spread()
+    dynamics = stated.on(network)
+
+    def at(name: str, time: float) -> Scenario:
+        return Scenario(name, stated, time, _model(network, dynamics, reached, time))
+
+    def early(name: str, share: float) -> Scenario:
+        return at(name, _time_to(network, stated, reached, share, seed))
+
     if horizon is None and _all_transmit(dynamics):
-        shares = REGIMES if unstated else {"stated": 0.5}
-        horizons = {name: _time_to(network, dynamics, reached, share, seed) for name, share in shares.items()}
-        return [
-            Scenario(name, spread, time, _model(network, dynamics, reached, time), chosen=True)
-            for name, time in horizons.items()
-        ]
-    horizon = horizon or math.inf
-    return [Scenario("stated", spread, horizon, _model(network, dynamics, reached, horizon))]
+        return [early(*regime) for regime in REGIMES.items()] if unstated else [early("stated", 0.5)]
+    if horizon is None and inferred:
+        return [early("early", 0.5), at("final", math.inf)]
+    return [at("stated", horizon or math.inf)]
 
 
 def delay_scenario(
@@ -141,7 +151,7 @@ def _by_transmission(network: Network, reached: Reached, seed: int) -> list[Scen
     size, start = cache(lambda chance: float(_pilot(model(chance), network, seed).mean())), reached.mean_size
     chances = {name: _solve(size, start, _target(start, size(1.0), share)) for name, share in REGIMES.items()}
     return [
-        Scenario(name, Spread(transmission=chance), math.inf, model(chance), chosen=True)
+        Scenario(name, Spread(transmission=chance), math.inf, model(chance))
         for name, chance in chances.items()
     ]
 
@@ -157,8 +167,9 @@ def _solve(size: Callable[[float], float], start: float, target: float) -> float
     return middle
 
 
-def _time_to(network: Network, dynamics: Dynamics, reached: Reached, share: float, seed: int) -> float:
+def _time_to(network: Network, spread: Spread, reached: Reached, share: float, seed: int) -> float:
     """The median time that an outbreak takes to reach `share` of the nodes that it can."""
+    dynamics = spread.on(network)
     whole = Outbreaks(network, dynamics, reached)
     seeds = stream_seeds(seed, int(np.clip(_PILOT_STEPS / whole.cost, 2, 200)), CALIBRATING)
     live = np.ones(network.n_links, dtype=bool)
@@ -166,6 +177,7 @@ def _time_to(network: Network, dynamics: Dynamics, reached: Reached, share: floa
     times = Outbreaks(network, dynamics, reached, most=most).outcomes(live, seeds)
     times = times[(times > 0) & np.isfinite(times)]
     if len(times) == 0:
-        return float(f"{Spread().delay_law.mean:.3g}")  # Nothing is left to reach, so any time will do.
+        return float(f"{spread.delay_law.mean:.3g}")  # Nothing is left to reach, so any time will do.
     median = float(np.quantile(times, 0.5, method="higher"))
+    # Fixed delays put many arrivals at one moment, which rounding must not leave out.
     return median * (1 + 1e-9) if dynamics.step else float(f"{median:.3g}")

@@ -21,8 +21,8 @@ NO_CUTS: Ints = np.empty(0, np.int32)
 class Search:
     """Looks for the plan with the least loss, each scenario's loss being taken relative to no plan.
 
-    `loss` says how bad a set of outcomes is. Each move is told which `part` of `Problem.steps` it may spend. Where samples are costly, it
-    takes fewer rounds.
+    `loss` says how bad a set of outcomes is. Each move is told which `part` of `Problem.steps` it may
+    spend. Where samples are costly, it takes fewer rounds.
     """
 
     def __init__(self, problem: Problem, loss: Callable[[Floats], float] = np.mean) -> None:
@@ -77,7 +77,7 @@ class Search:
     def greedy(
         self, part: float, models: Models, rounds: int, start: Ints = NO_CUTS, first: Bools | None = None
     ) -> Ints:
-        """Add to `start` the links that are worth most, in `rounds`. Those marked `first` go before others."""
+        """Add to `start` the links that are worth most, in `rounds`, beginning with any marked `first`."""
         rounds = self.affords(part, models, 16, min(rounds, self.cuts_left(start)), least=4)
 
         def score(_: Bools) -> Floats:

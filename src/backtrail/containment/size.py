@@ -60,7 +60,7 @@ def _coldest(model: Percolation) -> float:
 
 
 def _by_events(search: Search, models: list[Outbreaks]) -> Ints:
-    """For outbreaks that percolation only approximates: start from it, and from traffic, and then be exact."""
+    """Where percolation is only a stand-in: start from it and from traffic, then swap by exact worth."""
     problem = search.problem
     plans = [search.greedy(0.12, models, 50)]
     if problem.reached.accounts:
