@@ -169,11 +169,11 @@ def follow(name, law, monitors, source, times, habit):
     return MOST_CHECKS[law] + 1
 
 
-def checks(cases=30):
-    """From 5% random monitors. Exponential delays need long runs, and get a tenth of the cases."""
+def checks(*cases):
+    """From 5% random monitors. `cases` has a number for each law; exponential delays need long runs."""
     habits = ("suggested", "top candidate", "random")
     head("Delay", "Cases", *habits, "Ratio to top candidate", "Ratio to random")
-    for law, each in zip(LAWS, (cases, max(cases // 10, 1)), strict=True):
+    for law, each in zip(LAWS, cases or (30, 3), strict=False):
         counts = []
         for name in NETWORKS:
             monitors = place(name, law, "5%", "random").nodes

@@ -120,7 +120,11 @@ class Ensemble:
         if not len(self.timed):
             return -(_moved((times <= 0).astype(_F), disagree[telling]) > 0.5).astype(_F)
         times = np.minimum(times, 0)
-        return np.minimum(_moved(times, np.r_[times[self.timed] - self.times, disagree[telling]]), 0)
+        times = _moved(times, np.r_[times[self.timed] - self.times, disagree[telling]])
+        # A regression does not know that nothing comes before the source.
+        start = np.minimum(times[source] - self.blur[source], self.times.min())
+        times[source] = start + self.blur[source]
+        return np.clip(times, start, 0)
 
     def _starts(self, times: Floats) -> Floats:
         """For each lane, the start that makes it early and late alike at the timed nodes that it reaches."""
