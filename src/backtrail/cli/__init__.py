@@ -23,6 +23,7 @@ COMMANDS = {
     "train": "Train a neural locator for one network.",
     "evaluate": "Compare locating methods on the same cases.",
     "info": "Describe a network file, as it was read.",
+    "demo": "See every step on a simulated outbreak.",
 }
 
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
