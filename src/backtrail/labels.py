@@ -93,7 +93,7 @@ class LabelIndex:
         places = np.empty(len(labels), dtype=np.intp)
         places[order] = np.searchsorted(hashes[:-1], wanted[order])
         same = hashes[places] == wanted
-        same[same] = known[places[same]] == np.fromiter(labels, object, len(labels))[same]
+        np.equal(known[places], np.fromiter(labels, object, len(labels)), where=same.copy(), out=same)
         return np.where(same, nodes[places], -1)
 
     def find_all(self, labels: Sequence[Label]) -> tuple[Ints, list[int]]:

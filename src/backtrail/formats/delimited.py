@@ -14,7 +14,7 @@ from ..arrays import Bools, Ints
 from ..errors import InputError
 from ..origin import counted
 from .headers import Layout
-from .limits import check_cells
+from .limits import MOST_LINKS, check_cells, check_limit
 from .source import Source
 from .table import Table
 
@@ -31,6 +31,7 @@ _Split = tuple[list[pl.Series], Ints]
 
 def text_lines(source: Source) -> pl.Series:
     """Every line of a text."""
+    check_limit(source.name, source.data.count(b"\n"), MOST_LINKS, "lines")
     return pl.read_lines(source.text().encode(errors="replace") or b"\n").to_series()
 
 

@@ -1,4 +1,4 @@
-"""The largest inputs that are read. Each is checked before the memory for it is taken."""
+"""The largest inputs that are read, so that a damaged file is refused before it exhausts memory."""
 
 from ..errors import InputError
 
