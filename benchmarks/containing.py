@@ -195,7 +195,9 @@ class Outbreak:
         self.half = np.median(self.times) - self.now
 
     def draw(self):
-        delays = stats.truncnorm.rvs(-2, np.inf, 1, 0.5, len(self.network.arc_links), self.random)
+        delays = stats.truncnorm.rvs(
+            -2, np.inf, 1, 0.5, len(self.network.arc_links), random_state=self.random
+        )
         return np.where(self.random.random(len(delays)) < self.chance, delays, np.inf)
 
     def drops(self, plans, horizon, futures=30):

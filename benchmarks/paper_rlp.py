@@ -1,9 +1,9 @@
 """The study of the paper on reverse link prediction, on its nine networks.
 
-    python benchmarks/paper_rlp.py [--data FOLDER] [--networks NAME ...]
+    python benchmarks/paper_rlp.py [--data FOLDER] [--networks NAME ...] [--once]
 
 Each method cuts until its next cut would split the network. All are then compared after as many
-cuts as exact, re-scored betweenness made; where the best eigenvalue is tied, after more.
+cuts as exact betweenness made; where the best eigenvalue is tied, after more.
 """
 
 from dataclasses import replace
@@ -24,8 +24,8 @@ METHODS = {
 MOST_EXTRA = 50
 
 
-def plan(network, name, budget, split):
-    options = {"sources": "all"} if name == "EB" else {}
+def plan(network, name, budget, split, rescore):
+    options = {"sources": "all", "rescore": rescore} if name == "EB" else {}
     return bt.contain(network, budget, method=METHODS[name], split=split, **options)
 
 
@@ -37,15 +37,16 @@ def lowest(values):
     return [name for name, value in values.items() if value <= min(values.values()) * (1 + 1e-9)]
 
 
-def study(network):
+def study(network, rescore):
     """The thresholds, the number of cuts compared, and the eigenvalues and walks of length 5 after them."""
-    stopped = {name: plan(network, name, "100%", "stop") for name in METHODS}
+    stopped = {name: plan(network, name, "100%", "stop", rescore) for name in METHODS}
     thresholds = {name: len(each.links) for name, each in stopped.items()}
     first = max(thresholds["EB"], 1)
     for count in range(first, first + MOST_EXTRA):
         # The paper goes on cutting where it needs more cuts than a method's threshold.
         plans = {
-            n: p if count <= thresholds[n] else plan(network, n, count, "allow") for n, p in stopped.items()
+            n: p if count <= thresholds[n] else plan(network, n, count, "allow", rescore)
+            for n, p in stopped.items()
         }
         left = {name: after(each, count) for name, each in plans.items()}
         eigenvalues = {name: largest_eigenvalue(rest) for name, rest in left.items()}
@@ -55,8 +56,10 @@ def study(network):
 
 
 def main():
-    given = parser(__doc__).parse_args()
-    results = {name: study(load(given.data, name)) for name in given.networks}
+    options = parser(__doc__)
+    options.add_argument("--once", action="store_true", help="score betweenness once, not after each cut")
+    given = options.parse_args()
+    results = {name: study(load(given.data, name), not given.once) for name in given.networks}
     print_head("Cuts before the first split", "Network", *METHODS, "First", "Last")
     for name, (cuts, *_) in results.items():
         ends = ([method for method in cuts if cuts[method] == end(cuts.values())] for end in (min, max))

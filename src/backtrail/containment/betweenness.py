@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..betweenness import search_cost
 from ..compiled import kernel
 from ..errors import check_count
 from ..network import Adjacency, Network
@@ -13,6 +14,7 @@ from .model import CHOOSING
 from .problem import Problem
 
 _FEWEST_SOURCES = 32
+_MOST_PATHS = 1e290  # Across a large grid there are more than a float can count.
 
 
 def at_random(problem: Problem) -> Ints:
@@ -67,11 +69,6 @@ def edge_betweenness(network: Network, live: Bools, sources: Ints) -> Floats:
     return total
 
 
-def search_cost(network: Network) -> int:
-    """About how many steps it takes to count the paths from one source."""
-    return 4 * network.n_nodes + len(network.arc_links)
-
-
 @kernel
 def _brandes(rows: Adjacency, live: Bools, sources: Ints, tilted: bool) -> Floats:
     n, totals = len(rows.indptr) - 1, np.zeros(len(live))
@@ -89,7 +86,7 @@ def _brandes(rows: Adjacency, live: Bools, sources: Ints, tilted: bool) -> Float
                     hops[other], paths[other], queue[size] = hops[node] + 1, 0.0, other
                     size += 1
                 if hops[other] > hops[node] and live[rows.arcs[entry]]:
-                    paths[other] += paths[node]
+                    paths[other] += min(paths[node], _MOST_PATHS)
                     steps[used] = entry
                     used += 1
             front += 1
@@ -100,7 +97,7 @@ def _brandes(rows: Adjacency, live: Bools, sources: Ints, tilted: bool) -> Float
             hops[node], beyond[node] = -1, 0.0
             for entry in steps[stops[place] : stops[place + 1]]:
                 other = rows.nodes[entry]
-                carried = paths[node] / paths[other] * (own + beyond[other])
+                carried = min(paths[node], _MOST_PATHS) / paths[other] * (own + beyond[other])
                 totals[rows.arcs[entry]] += carried * tilt
                 beyond[node] += carried
     return totals

@@ -32,7 +32,7 @@ def eigenvalue_limit(network: Network, strengths: Floats, limits: Limits, steps:
     ratios = np.sort(strengths * vector[tails] * vector[heads] / prices)[::-1]
     if ratios[0] == 0:
         return 0.0
-    vector /= math.sqrt(ratios[min(limits.expected_cuts, np.count_nonzero(ratios) - 1)])
+    vector /= math.sqrt(ratios[min(limits.expected_cuts, int(np.count_nonzero(ratios)) - 1)])
     bridges, best = _Bridges(network, limits), 0.0
     for width in _WIDTHS:
         products = strengths * vector[tails] * vector[heads] / prices

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..budgets import ROUNDING
 from ..compiled import inlined, kernel, subroutine
 from ..network import Adjacency, Network
 from ..progress import track
 from .graphs import links_at, links_in, links_out, strong_components
-from .limits import ROUNDING, Limits
+from .limits import Limits
 
 STEPS_A_CALL = 20_000_000
 """A kernel returns after about this many steps, so that Ctrl-C is heard."""

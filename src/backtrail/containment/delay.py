@@ -6,9 +6,10 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..betweenness import search_cost
 from ..network import Network
 from ..spread import Spread
-from .betweenness import edge_betweenness, search_cost
+from .betweenness import edge_betweenness
 from .chains import wind
 from .frontier import frontier_links
 from .model import CHOOSING
@@ -112,4 +113,4 @@ def _link_times(network: Network, spread: Spread) -> Floats:
     if len(dynamics.stretch) == 0:
         return np.ones(network.n_links)
     times = np.log1p(dynamics.stretch * dynamics.growth) if dynamics.growth else dynamics.stretch
-    return np.bincount(network.arc_links, times)
+    return np.bincount(network.arc_links, times).astype(float)

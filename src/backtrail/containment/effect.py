@@ -12,7 +12,7 @@ from .problem import Problem
 from .scenarios import Scenario
 from .spectrum import Spectrum, link_strengths
 
-_STEPS = 3e8  # About a second, at any size.
+_STEPS = 2e8  # About a second, at any size.
 
 Comparison: TypeAlias = tuple[float, float, float, float, float, float]
 

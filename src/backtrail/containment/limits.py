@@ -1,25 +1,22 @@
 """What may be cut, and at what cost."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..budgets import total_budget
 from ..errors import InputError, check_choice
 from ..formats import read_link_list
 from ..formats.frames import is_frame
 from ..network import Network
 
 SPLITS = ("avoid", "stop", "allow")
-
-ROUNDING = 1e-9
-"""The relative slack in sums of costs, so that ten cuts at 0.1 fit a budget of 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +46,7 @@ class Limits:
         check_choice("split", split, SPLITS)
         allowed = _allowed_links(network, keep)
         prices = _link_costs(network, costs, allowed)
-        return cls(_total_budget(budget, prices, costs is not None), prices, allowed, split)
+        return cls(total_budget(budget, prices, costs is not None, "link"), prices, allowed, split)
 
     @cached_property
     def expected_cuts(self) -> int:
@@ -105,30 +102,6 @@ def _listed_costs(network: Network, costs: Mapping[Any, Any], allowed: Bools) ->
         )
     # A link that must stay needs no cost, and then adds nothing to the total of which a budget is a share.
     return np.where(listed, values, np.finfo(np.float32).tiny)
-
-
-def _total_budget(budget: object, costs: Floats, priced: bool) -> float:
-    """The most that may be spent, from a count, a total cost, or a percentage of all links' cost."""
-    written = re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", budget) if isinstance(budget, str) else None
-    amount = written[1] if written else budget
-    forms = "a number of links, a percentage such as '10%', or a total of the links' costs"
-    if isinstance(amount, bool) or not (written or isinstance(amount, Real)):
-        raise InputError(f"budget must be {forms}, not {budget!r}.")
-    total = float(cast(float, amount))
-    if not 0 < total < math.inf:
-        raise InputError(f"budget must be positive and finite, not {budget!r}. Give {forms}.")
-    if written and written[2]:
-        if total > 100:
-            raise InputError(f"budget can be at most 100%, not {budget!r}.")
-        total *= costs.sum() / 100
-        total = total if priced else math.floor(total * (1 + ROUNDING))
-        if total == 0:
-            raise InputError(
-                f"A budget of {budget} of {len(costs):,} links is less than one link. Give more."
-            )
-    elif not priced and not total.is_integer():
-        raise InputError(f"budget {budget!r} is not a whole number of links. Write a share as, say, '10%'.")
-    return float(total)
 
 
 def _link(network: Network, pair: Any, role: str) -> int:

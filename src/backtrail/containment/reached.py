@@ -68,6 +68,10 @@ class Reached(NamedTuple):
         """The mean number of nodes from which an outbreak goes on."""
         return len(self.nodes) / self.accounts if self.accounts else 1.0
 
+    def likeliest(self) -> Self:
+        """One account of the mean size, made of the nodes that are most often reached."""
+        return self.at(np.argsort(-np.bincount(self.nodes), kind="stable")[: round(self.mean_size)])
+
     def chances(self, n_nodes: int) -> Floats:
         """The chance that each node has been reached."""
         return np.bincount(self.nodes, minlength=n_nodes) / max(self.accounts, 1)

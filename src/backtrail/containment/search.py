@@ -32,7 +32,7 @@ class Search:
         self.cuts = Cuts(network, problem.limits)
         self._calls = count()
         self._known: dict[bytes, float] = {}
-        steps = 0.01 * problem.steps / len(self.models)
+        steps = 0.015 * problem.steps / len(self.models)
         self._trials = [model.seeds(steps, problem.seed, COMPARING, least=4) for model in self.models]
         self._uncut = np.maximum(self._losses(self.cuts.live), 1e-300)
         degrees = network.degrees / network.degrees.max()

@@ -9,6 +9,7 @@ from .frontier import frontier_links
 from .outbreaks import Outbreaks
 from .percolation import Percolation
 from .problem import Problem
+from .reached import Reached
 from .scenarios import as_percolation
 from .search import Search
 
@@ -35,7 +36,7 @@ def _warmed_plans(search: Search, part: float, models: list[Percolation]) -> lis
     count = search.affords(part, models, 2000, most=5)
     chills = (np.arange(count) + 0.5) / count
     plans = [_warmed(search, part / count, models, chill) for chill in chills]
-    if search.problem.reached.accounts:
+    if len(models[0].sources):
         start = search.greedy(0.1 * part, models, 25, first=frontier_links(search.problem))
         plans += [start, search.swapped(start, 0.1 * part, lambda _: models, 30, 0.2)]
     return plans
@@ -65,15 +66,19 @@ def _by_events(search: Search, models: list[Outbreaks]) -> Ints:
     plans = [search.greedy(0.12, models, 50)]
     if problem.reached.accounts:
         plans.append(search.greedy(0.08, models, 25, first=frontier_links(problem)))
-    if problem.reached.accounts <= 1:
-        stand_ins = [
-            as_percolation(problem.network, each, problem.reached, problem.seed) for each in problem.scenarios
-        ]
-        plans += _warmed_plans(search, 0.35, stand_ins)
+    # Where it is unsure who is reached, the best cuts may lie near the outbreak, or far ahead of it.
+    guesses = (
+        [problem.reached] if problem.reached.accounts <= 1 else [problem.reached.likeliest(), Reached.at([])]
+    )
+    for guess in guesses:
+        stand_ins = [as_percolation(problem.network, each, guess, problem.seed) for each in problem.scenarios]
+        plans += _warmed_plans(search, 0.3, stand_ins)
     best = search.best(plans)
-    if not search.affords(0.4, models, 1000, most=1, least=0):
-        return search.in_order(best, 0.08, models)
     search.cuts.reset(best)
-    exact = [model.exactly(search.cuts.live) for model in models]
+    exact = [
+        model.exactly(search.cuts.live) for model in models if search.affords(0.4, models, 1000, 1, least=0)
+    ]
+    if not (exact and search.affords(0.4, exact, 100, 1, least=0)):
+        return search.in_order(best, 0.08, models)
     best = search.best([best, search.swapped(best, 0.4, lambda _: exact, 30, 0.2, memory=0.8)])
     return search.in_order(best, 0.08, exact)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ..arrays import Ints
+from ..budgets import ROUNDING
 from ..result import cell_text
 from .effect import Point
 from .frontier import exposed_links
-from .limits import ROUNDING
 from .methods import METHODS
 from .problem import Problem
 from .scenarios import REGIMES, Scenario
