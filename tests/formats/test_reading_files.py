@@ -76,6 +76,8 @@ def test_time_zones(file, text):
         ("node,time\na,2020-03\n", "not a time"),
         ("node,time\na,2020-03-04 12:30 EST\n", "offset"),
         ("node,time\na,1\nb,2\nc,unknown\n", "line 4.*'unknown'"),
+        ("node,time\na,1\nb,soon\n", "line 3.*'soon'"),
+        ("node,time\na,1.5\nb,\nc,soon\nd,?\n", "line 4.*'soon'"),
         ("node,time\na,2020-03-04\nb,2020-03-05\nc,7\n", "line 4"),
         ("node,time\na,2020-03-04T10:00Z\nb,2020-03-04T11:00\n", "line 3.*no time zone"),
         ("node,time\na,1\n\na,2\n", "line 4.*twice.*line 2"),
@@ -95,6 +97,10 @@ def test_time_zones(file, text):
 def test_what_cannot_be_read_safely_is_refused(file, text, message):
     with pytest.raises(bt.InputError, match=message):
         bt.read_readings(file(text))
+
+
+def test_a_doubt_about_the_header_names_the_option_for_readings(file):
+    assert "--no-readings-header" in " ".join(bt.read_readings(file("Knoten,Zeit\na,1\nb,2\n")).notes)
 
 
 def test_date_order_settles_the_readings_and_as_of(file):

@@ -35,8 +35,8 @@ class Layout:
         Whether a row of one cell can be data, as a silent node's is; if not, it can be a title.
     spaced
         Whether spaces can part its cells. In a plain list of labels they belong to the labels.
-    no_header
-        The option that says that there is no header.
+    switches
+        The options that say that there is a header, and that there is none.
     """
 
     roles: Sequence[str]
@@ -44,7 +44,7 @@ class Layout:
     least: int = 2
     single_cells: bool = False
     spaced: bool = True
-    no_header: str = "--no-header (header=False)"
+    switches: tuple[str, str] = ("--header", "--no-header")
 
     def fit(self, row: Row) -> int:
         """How many of the roles and named columns a row names, or 0 if they are too few for a header."""
@@ -73,17 +73,18 @@ def find_header(table: Table, layout: Layout, header: bool | None) -> Table:
     if commented := _commented_header(table, layout):
         return replace(table, headings=commented)
     first = next((i for i, row in enumerate(rows) if _filled(row) > 1), 0)
+    on, off = layout.switches
     guess = _header_above_values(table, layout, rows)
     if guess is None and (header or _names_columns(table, layout, rows, first)):
         guess = first
     if guess is not None:
-        note = f"{table.line(guess)} is read as the header. If it is data, give {layout.no_header}."
+        note = f"{table.line(guess)} is read as the header. If it is data, give {off} (header=False)."
         return under_header(table if header else table.noting(note), guess)
     if layout.single_cells:
         return table
     if len(table) > first + 2 and not _reappear(table, [rows[first]], first + 1):
         table = table.noting(
-            f"{table.line(first)} is read as data. If it is a header, give --header (header=True)."
+            f"{table.line(first)} is read as data. If it is a header, give {on} (header=True)."
         )
     return _below_title(table, first)
 

@@ -33,7 +33,10 @@ class ReadingColumns(NamedTuple):
 def reading_layout(*named: Column) -> Layout:
     """What a table of readings holds."""
     return Layout(
-        ReadingColumns._fields, named, single_cells=True, no_header="--no-readings-header (header=False)"
+        ReadingColumns._fields,
+        named,
+        single_cells=True,
+        switches=("--readings-header", "--no-readings-header"),
     )
 
 

@@ -44,7 +44,7 @@ def read_times(table: Table, columns: Sequence[int], order: str | None, dated: b
         cells = table.columns[column]
         if cells.dtype == pl.String and without_missing(cells).null_count() > cells.null_count():
             notes.append("A time such as NA or '-' is read as empty, so as not reached.")
-        if table.is_numeric(column):
+        if table.is_numeric(column) or _holds_only_numbers_and_junk(table, column):
             numbers = table.numbers(column)
             is_date = dated or "date" in words(table.heading(column))
             values[column] = _from_numbers(numbers, is_date, notes)
@@ -80,6 +80,15 @@ def read_time(value: Any, order: str | None, decimal: str | None, dated: bool) -
         return read_dates([value], order).values[0]
     except CellError as error:
         raise InputError(f"as_of: {error}") from None
+
+
+def _holds_only_numbers_and_junk(table: Table, column: int) -> bool:
+    """With a number and no date in a column, it is the other cells that are at fault, however many."""
+    cells = table.columns[column]
+    if cells.dtype != pl.String or not (numbers := number_like(cells)).any():
+        return False
+    others = cells.filter(~numbers).unique()
+    return not any(date_options(cell) or _ISO_WEEK.fullmatch(cell) for cell in others)
 
 
 def _from_numbers(numbers: Floats, is_date: bool, notes: list[str]) -> list[Any]:
