@@ -39,7 +39,7 @@ class ScenarioOptions:
     sources: int | None = None
     """How many nodes start each outbreak. By default one."""
 
-    def keywords(self, encoding: str) -> dict[str, Any]:
+    def keywords(self, text: NetworkOptions) -> dict[str, Any]:
         """Those that were given, as `evaluate` takes them."""
         from ..formats import read_node_list
 
@@ -48,7 +48,9 @@ class ScenarioOptions:
         }
         if self.monitors is not None:
             share = number_or_file("--monitors", self.monitors)
-            given["monitors"] = read_node_list(share, encoding=encoding) if isinstance(share, Path) else share
+            given["monitors"] = (
+                read_node_list(share, **text.text_options) if isinstance(share, Path) else share
+            )
         if self.cutoff is not None:
             given["cutoff"] = [number_or_text(time) for time in self.cutoff.split(",")]
         return given
@@ -100,19 +102,18 @@ def evaluate(
     """
     from .. import evaluation
 
-    options = scenario.keywords(network_options.encoding)
+    options = scenario.keywords(network_options)
     if (readings is None) != (truth is None) or (readings and options):
         raise InputError("Give both --readings and --truth, or else options for simulated cases.")
     if readings is None and readings_options != ReadingsOptions():
         raise InputError("Options for a readings file need --readings and --truth.")
     if readings and truth:
-        reading = readings_options._keywords(network_options) | {"outbreak": readings_options.outbreak}
-        options["cases"] = evaluation.read_cases(readings, truth, **reading)
+        options["cases"] = readings_options.read_cases(readings, truth, network_options)
     if methods:
         options["methods"] = [method_or_model(name.strip()) for name in ",".join(methods).split(",")]
     result = evaluation.evaluate(
         network_options.read(network),
-        spread=spread.build(network_options.encoding),
+        spread=spread.build(**network_options.text_options),
         hide_source=hide_source,
         tell_spread=tell_spread,
         tell_start=tell_start,

@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 from ..errors import InputError
 
 if TYPE_CHECKING:
+    from ..evaluation import Case
     from ..network import Network
     from ..readings import Readings
     from ..spread import Spread
@@ -112,6 +113,12 @@ class ReadingsOptions:
             else read_outbreaks(path, **self._keywords(text))
         )
 
+    def read_cases(self, path: Path, truth: Path, text: NetworkOptions) -> list["Case"]:
+        """The outbreaks in the file, with their sources from `truth`."""
+        from ..evaluation import read_cases
+
+        return read_cases(path, truth, outbreak=self.outbreak, **self._keywords(text))
+
     def _keywords(self, text: NetworkOptions) -> dict[str, Any]:
         keywords = {name.removeprefix("readings_"): value for name, value in vars(self).items()}
         keywords |= text.text_options | {"resolution": number_or_text(self.resolution)}
@@ -138,7 +145,7 @@ class SpreadOptions:
     unit: str | None = None
     """The unit of these times, from `seconds` to `weeks`. Needed when readings are timestamps."""
 
-    def build(self, encoding: str = "utf-8", decimal: str | None = None) -> "Spread | None":
+    def build(self, *, encoding: str, decimal: str | None) -> "Spread | None":
         """The spread, or ``None`` if no option states anything."""
         from ..formats import read_link_values
         from ..spread import UNKNOWN, Spread

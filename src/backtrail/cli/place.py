@@ -64,11 +64,11 @@ def place(
         raise InputError(
             "--as-of and its like need --readings. To plan for a time of reading, give --read-at."
         )
-    encoding = network_options.encoding
+    text = network_options.text_options
     graph = network_options.read(network)
     model: dict[str, Any] = {
-        "spread": spread.build(encoding),
-        "prior": prior if prior in (None, "uniform") else read_node_values(prior, encoding=encoding),
+        "spread": spread.build(**text),
+        "prior": prior if prior in (None, "uniform") else read_node_values(prior, **text),
         "effort": effort,
         "seed": seed,
     }
@@ -83,9 +83,9 @@ def place(
         goal=goal,
         method=method,
         read_at=read_at,
-        existing=read_node_list(existing, encoding=encoding) if existing else (),
-        exclude=read_node_list(exclude, encoding=encoding) if exclude else (),
-        costs=read_node_values(costs, encoding=encoding) if costs else None,
+        existing=read_node_list(existing, **text) if existing else (),
+        exclude=read_node_list(exclude, **text) if exclude else (),
+        costs=read_node_values(costs, **text) if costs else None,
         **model,
     )
     show(result, output)

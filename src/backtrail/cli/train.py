@@ -82,13 +82,13 @@ def train(
     from ..formats import read_node_list
     from ..location import neural
 
-    encoding = network_options.encoding
+    text = network_options.text_options
     given = None if monitors is None else number_or_file("--monitors", monitors)
     model = neural.train(
         network_options.read(network),
         method,
-        spread=spread.build(encoding),
-        monitors=read_node_list(given, encoding=encoding) if isinstance(given, Path) else given,
+        spread=spread.build(**text),
+        monitors=read_node_list(given, **text) if isinstance(given, Path) else given,
         device=device,
         seed=seed,
         **{name: value for name, value in vars(settings).items() if value is not None},
