@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import backtrail as bt
 from backtrail.location import METHODS
-from backtrail.location.classic import common, distances
+from backtrail.location.classic import common, distances, searches
 from backtrail.location.classic.delays import relative_delays
 from backtrail.location.query import Estimate
 
@@ -180,7 +180,9 @@ def test_work_in_parts_adds_up(method, monkeypatch):
     given = {node: float(sum(node)) for node in GRID}
     whole = bt.locate(GRID, given, spread=SPREAD, method=method).estimate.scores
     monkeypatch.setattr(common, "_WORK_A_CALL", 1)
-    monkeypatch.setattr(distances, "_VISITS_A_CALL", 1)
+    monkeypatch.setattr(searches, "_ARCS_A_CALL", 1)
+    monkeypatch.setattr(distances, "MOST_BITS", 3)
+    monkeypatch.setattr(distances, "MOST_LANES", 3)
     monkeypatch.setenv("BACKTRAIL_THREADS", "3")
     assert_allclose(bt.locate(GRID, given, spread=SPREAD, method=method).estimate.scores, whole, atol=1e-9)
 

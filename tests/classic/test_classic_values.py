@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from classic import classic_twins as twins
 from numpy.testing import assert_allclose
+from scipy.sparse.csgraph import dijkstra
 
 import backtrail as bt
 from backtrail.location.classic.description import description_length
@@ -129,6 +130,23 @@ def test_more_monitors_than_bits_in_a_word():
     clock = np.random.default_rng(0).random(150) * 9
     expected = -np.var(clock - MEAN * nx.floyd_warshall_numpy(graph)[:, :150], axis=1)
     assert_allclose(scores(graph, dict(enumerate(clock)), "trbs"), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_distances_to_more_targets_than_one_search_takes(weighted):
+    graph, rng = nx.gnm_random_graph(700, 3000, seed=0, directed=True), np.random.default_rng(0)
+    network = bt.Network.from_networkx(graph)
+    lengths = rng.lognormal(0, 2, network.n_links) if weighted else np.empty(0)
+    table = dijkstra(network.matrix(lengths if weighted else None))
+    targets = np.flatnonzero(np.isfinite(table[0]))[:600].astype(np.int32)
+    table, times = table[:, targets], rng.random(600)
+    found, complete = distances_to(network.incoming, targets, lengths, times), np.isfinite(table).all(axis=1)
+    assert 0 < complete.sum() < 700
+    assert (found.complete == complete).all()
+    table = table[complete]
+    assert_allclose(found.largest[complete], table.max(axis=1))
+    assert_allclose(found.variance[complete], table.var(axis=1))
+    assert_allclose(found.covariance[complete], table @ (times - times.mean()) / 600, atol=1e-10)
 
 
 def test_effective_distance(graph, times):
