@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from .output import TableOptions, show
+from .output import OutputOptions, show
 
 
 def demo(
-    *, folder: Path = Path("backtrail-demo"), seed: int = 0, output: TableOptions = TableOptions()
+    *, folder: Path = Path("backtrail-demo"), seed: int = 0, output: OutputOptions = OutputOptions()
 ) -> None:
     """Place monitors, spread, locate, contain and report, on a simulated outbreak.
 

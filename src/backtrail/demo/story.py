@@ -1,7 +1,7 @@
 """Place monitors, let an outbreak spread, locate it, and contain it."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import count
 from pathlib import Path
@@ -16,6 +16,10 @@ from ..formats import read_network, read_readings, write_table
 from ..location import Located, locate
 from ..network import Network
 from ..placement import Placement, place
+from ..report import Page, page_of
+from ..report.located import located_page
+from ..report.placed import placement_page
+from ..report.planned import cut_lines, plan_page
 from ..result import Provenance, Result
 from ..simulation import simulate
 from ..spread import Spread
@@ -25,6 +29,7 @@ _SPREAD = Spread(delay="gamma(4, 1.5)", unit="days")
 _FIRST_DAY = date(2026, 3, 2)
 _MONITORS, _ALARMS, _CUTS = 26, 7, 8
 _ROWS_SHOWN = 5
+_REPORT = "report.html"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +49,12 @@ class Story(Result):
         return self.found.network
 
     @property
+    def setting(self) -> str:
+        """That none of this is real, in a sentence."""
+        towns, roads = self.network.n_nodes, self.network.n_links
+        return f"This outbreak is simulated, on an invented island of {towns} towns and {roads} roads."
+
+    @property
     def truth(self) -> str:
         """What really happened, in a sentence."""
         rank = self.found.rank(self.source)
@@ -60,7 +71,7 @@ class Story(Result):
 
     def summary(self) -> list[str]:
         """The story, step by step."""
-        network, observed = self.network, self.found.query.observed
+        observed = self.found.query.observed
         files = [shlex.quote(str(self.folder / f"{name}.csv")) for name in ("network", "readings", "nodes")]
         steps = {
             "Place": [f"Chose {_MONITORS} towns to watch, so as to name a source."],
@@ -70,10 +81,11 @@ class Story(Result):
             ],
             "Locate": [*self.found.summary(), self.truth],
             "Contain": self.plan.summary()[:2],
+            "Report": [f"Open {self.folder / _REPORT} in a browser."],
             "Your turn": ["backtrail locate {} {} --nodes {}".format(*files)],
         }
         return [
-            f"A simulated outbreak on an invented island of {network.n_nodes} towns and {network.n_links} roads.",
+            self.setting,
             "",
             *(f"{'' if row else step:<11}{line}" for step in steps for row, line in enumerate(steps[step])),
         ]
@@ -105,7 +117,23 @@ def tell_story(folder: Path, seed: int = 0) -> Story:
     found = locate(network, read_readings(folder / "readings.csv"))
     plan = contain(network, _CUTS, given=found, effort=0.3)
     provenance = Provenance(seed, found.provenance.settings, found.provenance.inputs)
-    return Story(folder, outbreak.sources()[0], placement, found, plan, provenance)
+    story = Story(folder, outbreak.sources()[0], placement, found, plan, provenance)
+    story.report(folder / _REPORT)
+    return story
+
+
+@page_of.register
+def _story_page(story: Story) -> Page:
+    """The page of `locate` with the cuts drawn in, and the curves and tables of the other two verbs."""
+    located = located_page(story.found, [cut_lines(story.plan)])
+    cuts, monitors = plan_page(story.plan), placement_page(story.placement)
+    return replace(
+        located,
+        question="A simulated outbreak: where did it start, and what should we cut?",
+        answer=[*located.answer, *cuts.answer],
+        notes=[f"{story.setting} {story.truth}", *located.notes, *cuts.notes],
+        sections=[*located.sections, *cuts.sections[1:], *monitors.sections[1:]],
+    )
 
 
 def _readings(arrivals: dict[Label, float], monitors: list[Label]) -> pl.DataFrame:

@@ -1,0 +1,116 @@
+"""The page of `contain`."""
+
+import numpy as np
+import polars as pl
+from bokeh.plotting import figure
+
+from ..containment import Plan
+from ..observed import Observed
+from ..result import cell_text
+from .charts import INK, QUIET, WIDTH, add_series, chart, share_chart, whole_ticks
+from .excerpt import excerpt_of
+from .monitors import monitor_marks, reach_marks, reach_texts, reading_texts
+from .layers import Lines, Marks
+from .network_view import network_view
+from .page import MOST_ROWS, Fact, Page, Section, Table, clipped
+
+_MOST_DRAWN = 100
+_AXES = {"size": "Mean number of nodes reached"}
+
+
+def plan_page(plan: Plan) -> Page:
+    """The cuts, where they lie, and what each further one achieves."""
+    lines = plan.summary()
+    told = 1 + bool(plan.shortfall) + len(plan.effect) + plan.has_limit
+    return Page(
+        question="Which links should we cut?",
+        answer=[line for line in lines[:told] if line != plan.shortfall],
+        facts=_facts(plan),
+        notes=lines[told:],
+        sections=[_picture(plan), *([_curves(plan), _cuts(plan)] if len(plan.numbers) else [])],
+        warnings=[plan.shortfall] if plan.shortfall else [],
+    )
+
+
+def cut_lines(plan: Plan) -> Lines:
+    """The first cuts, as a layer of the picture."""
+    links = plan.numbers[:_MOST_DRAWN]
+    return Lines("Cut", plan.network.tails[links], plan.network.heads[links], INK, 1.5, "cut")
+
+
+def _facts(plan: Plan) -> list[Fact]:
+    priced = "" if plan.cost == len(plan.numbers) else f", at a cost of {cell_text(plan.cost)}"
+    facts = [Fact("Links to cut", f"{len(plan.numbers):,}", f"of {plan.network.n_links:,}{priced}")]
+    effect = plan.effect
+    for row in effect.drop_nulls(["before", "after", "change"]).rows(named=True):
+        name = row["measure"] if effect["scenario"].n_unique() == 1 else f"{row['scenario']} {row['measure']}"
+        values = f"from {cell_text(row['before'])} to {cell_text(row['after'])}"
+        facts.append(Fact(name.capitalize(), f"{row['change']:+.1%}".replace("-", "\u2212"), values))
+    return facts
+
+
+def _picture(plan: Plan) -> Section:
+    network, cuts = plan.network, cut_lines(plan)
+    observed, chances = plan.provenance.inputs.get("readings"), plan.problem.reached.chances(network.n_nodes)
+    ends = cuts.nodes
+    halo = reach_marks(chances, "Probably reached" if observed else "Infected")
+    excerpt = excerpt_of(network, np.r_[ends, halo.nodes] if len(ends) + len(halo.nodes) else np.array([0]))
+    layers: list[Marks | Lines] = [
+        halo,
+        cuts,
+        Marks("End of a cut", np.unique(ends), "circle", 5, QUIET, QUIET),
+    ]
+    counts = np.bincount(
+        np.r_[network.tails[plan.numbers], network.heads[plan.numbers]], minlength=network.n_nodes
+    )
+    about = [[f"Cuts here: {count:,}" if count else "" for count in counts[excerpt.nodes].tolist()]]
+    if isinstance(observed, Observed):
+        layers += [marks._replace(named=False) for marks in monitor_marks(observed)]
+        about += [reading_texts(observed, excerpt.nodes), reach_texts(chances[excerpt.nodes])]
+    part = len(cuts.tails) < len(plan.numbers)
+    caption = f"The first {len(cuts.tails):,} of the {len(plan.numbers):,} cuts are marked." if part else ""
+    return network_view("Where to cut", caption, excerpt, layers, about)
+
+
+def _curves(plan: Plan) -> Section:
+    curves = plan.curve.partition_by("measure", maintain_order=True)
+    plots = [_curve(plan, curve, WIDTH // len(curves) - 8 * (len(curves) > 1)) for curve in curves]
+    caption = "Each point makes the first so many cuts of the plan. "
+    if plan.goal == "threshold":
+        caption += "The lower the eigenvalue, the more contagious a spread must be to take off."
+    else:
+        caption += "Bands are 95% intervals, from simulations that played no part in choosing the cuts."
+    return Section("What the budget buys", caption, plots)
+
+
+def _curve(plan: Plan, curve: pl.DataFrame, width: int) -> figure:
+    measure, priced = curve["measure"][0], plan.cost != len(plan.numbers)
+    across, up = "Cost" if priced else "Links cut", _AXES.get(measure, measure.capitalize())
+    values = ("value", "low", "high")
+    if curve["scenario"].n_unique() > 1:  # Sizes that differ fiftyfold cannot share an axis.
+        curve = curve.with_columns(pl.col(values) / pl.col("value").first().over("scenario"))
+        plot, style = share_chart(across, "Size, as a share of that without cuts", width), "0.0%"
+    else:
+        plot, style = chart(across, up, width), "0,0.[000]"
+        plot.y_range.start = 0
+    if not priced:
+        whole_ticks(plot.xaxis[0])
+    parts = curve.partition_by("scenario", maintain_order=True)
+    add_series(
+        plot, {part["scenario"][0]: part.select("cost", *values).get_columns() for part in parts}, style=style
+    )
+    return plot
+
+
+def _cuts(plan: Plan) -> Section:
+    frame = plan.to_frame().head(MOST_ROWS)
+    ends = ("From", "To") if plan.network.directed else ("Between", "And")
+    columns = {"Priority": [str(order) for order in frame["priority"]]}
+    columns |= {
+        end: list(map(clipped, frame[name])) for end, name in zip(ends, ("source", "target"), strict=True)
+    }
+    if "cost" in frame.columns:
+        columns["Cost"] = list(map(cell_text, frame["cost"]))
+    return Section(
+        "The cuts", "The most important come first.", table=Table(columns, len(plan.numbers), ends)
+    )
