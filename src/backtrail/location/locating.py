@@ -107,7 +107,7 @@ def locate(
         "method": name,
         "spread": spread.to_dict() if spread else "unknown",
         "weights": network.weight_meaning,
-        "as_of": observed.clock.text(observed.as_of),
+        "as_of": observed.clock.end_text(observed.as_of),
         "unlisted": "unreported" if observed.case_list else "unwatched",
         "prior": prior if prior is None or isinstance(prior, str) else "given",
         "start": None if start is None else str(start),

@@ -45,7 +45,7 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
     places = scene.places[window.observed.nodes]
     posterior = Posterior(
         spread=_fitted(scene, drawn),
-        start=_interval(window.zero + window.unit * np.minimum(drawn.start, window.cut)),
+        start=_interval(window.zero + window.unit * _starts(scene, drawn)),
         parameters=parameters,
         doubts=np.where(places >= 0, survey.doubts[places], 0.0),
         source_counts=source_counts,
@@ -64,9 +64,8 @@ def _probabilities(scene: Scene, survey: Survey, outside: float, no_pattern: flo
     total = chances.sum()
     probabilities = np.zeros(len(scene.prior))
     probabilities[scene.members] = share_among_twins(scene, chances + survey.faint)
-    left_out = np.where(probabilities > 0, 0, scene.prior)
-    if left_out.any():
-        probabilities += total * (outside + 1e-14) * left_out / left_out.sum()
+    if scene.is_local:
+        probabilities += total * (outside + 1e-14) * scene.prior
     allowed = scene.prior > 0
     flat = allowed / np.count_nonzero(allowed)
     return np.minimum(total * ((1 - no_pattern) * probabilities / probabilities.sum() + no_pattern * flat), 1.0)
@@ -82,6 +81,13 @@ def _why_not(scene: Scene, probabilities: Floats, no_pattern: float) -> str | No
     if possible > 1 and probabilities.max() < min(0.1, 3 / possible) * probabilities.sum():
         return "the readings say too little; no node is much likelier than the others."
     return None
+
+
+def _starts(scene: Scene, drawn: Accounts) -> Floats:
+    """When each account began. A source that lay dormant began no later than its own report."""
+    sources = scene.nodes[drawn.sources[:, 0]]
+    dormant = (drawn.start > sources["high"]) & (sources["low"] > -np.inf) & (scene.unknowns.dormancy > 0)
+    return np.minimum(np.where(dormant, sources["low"], drawn.start), scene.window.cut)
 
 
 def _interval(values: Floats) -> Interval:

@@ -24,7 +24,9 @@ _SWEEPS = int(os.environ.get("SWP", 200))
 _PILOT_WORK = 1.6e6
 """Arcs that all chains together may visit before they must show that they mix."""
 
-_SMALL_WORK = 800
+_SMALL = 40
+"""Below this many nodes sweeps are so cheap that many more are made, for a nearly exact answer."""
+
 _MOVING = 0.1
 _LEAST_SWEEPS = 12
 _SOURCE_MOVES = int(os.environ.get("SM", 8))
@@ -48,8 +50,9 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     starts, streams = survey.accounts.draw(count, np.random.default_rng(seed)), stream_seeds(seed, count, 2)
     chains = [start_chain(scene, model, starts, 0, streams[:1])]
     work = sweep_work(model, chains[0])
-    wanted = _SWEEPS * _CHAINS * effort / count * (2 if len(scene.unknowns.regimes) > 1 else 1)
-    wanted *= max(1.0, _SMALL_WORK / work)
+    wanted = _SWEEPS * _CHAINS * effort / count * (1.3 if len(scene.unknowns.regimes) > 1 else 1)
+    wanted *= 1 if scene.window.has_times else 3  # Stage 2 sees only a sample of a snapshot.
+    wanted *= np.clip((_SMALL / n) ** 2, 1, 24)
     pilot = int(wanted * min(1 / 4, _PILOT_WORK / (work * _SWEEPS * _CHAINS)))
     DEBUG.update(sweeps=0, q=survey.accounts.chances(len(model.nodes)), occ=None)
     if pilot < _LEAST_SWEEPS:

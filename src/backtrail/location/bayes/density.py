@@ -17,8 +17,7 @@ from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSM
 _SURE = 1 - 1e-6
 """No link is taken as quite certain, so that no state is impossible and a chain can leave any."""
 
-_STRAYS_SEEN = 1.5
-"""Readings that one stray arrival upsets, for each that it would if nothing spread on from it."""
+_ORPHAN = 1e-7
 
 
 @inlined
@@ -70,9 +69,14 @@ def firing(model: Model, hazard: float) -> float:
 
 
 @inlined
-def arrival_factor(model: Model, chain: Chain, time: float, hazard: float) -> float:
-    """The factor of a reached node that is no source: it came along an arc, or along a missing link."""
+def arrival_factor(model: Model, chain: Chain, node: int, time: float, hazard: float) -> float:
+    """The factor of a reached node that is no source: it came along an arc, or along a missing link.
+
+    Only reported arrivals are put down to missing links, which spares sampling all those that nobody saw.
+    """
     constants = model.constants
+    if model.nodes[node].kind != ARRIVED:
+        return firing(model, hazard) + _ORPHAN * constants.stray_rate
     ramp = max(2 * (time - constants.stray_from) / (constants.cut - constants.stray_from), 0.02)
     return firing(model, hazard) + chain.values[STRAY] * constants.stray_rate * ramp
 
@@ -101,6 +105,8 @@ def reading_factors(model: Model, chain: Chain, node: int, time: float) -> tuple
     known, values = model.nodes[node], chain.values
     if known.kind == ARRIVED:
         right = agreement(model, chain, node, time) * (1 - values[MISSED]) * values[REPORTING]
+        if chain.nodes[node].source and known.high < time < np.inf:
+            right = model.constants.dormancy / model.constants.duration
         return right, values[FALSE] / (model.constants.duration if known.low > -np.inf else 1.0)
     if known.kind == HIDDEN:
         return 1.0, 0.0
@@ -115,7 +121,7 @@ def node_factor(model: Model, chain: Chain, node: int, time: float, hazard: floa
     right, wrong = reading_factors(model, chain, node, time)
     if time == np.inf:
         return right + wrong
-    origin = model.nodes[node].prior if chain.nodes[node].source else arrival_factor(model, chain, time, hazard)
+    origin = model.nodes[node].prior if chain.nodes[node].source else arrival_factor(model, chain, node, time, hazard)
     return (right + wrong) * origin
 
 
@@ -151,7 +157,8 @@ def outflow_change(model: Model, chain: Chain, node: int, time: float, period: f
     state, first = chain.nodes[node], model.outgoing.indptr[node]
     log, product = 0.0, 1.0
     for arc in range(first, model.outgoing.indptr[node + 1]):
-        head = chain.nodes[model.outgoing.nodes[arc]]
+        other = model.outgoing.nodes[arc]
+        head = chain.nodes[other]
         until, hazard = min(head.time, model.constants.end), head.hazard
         if until > min(time, state.time):
             old, old_rate = passage(model, chain, arc, until - state.time, state.period)
@@ -159,8 +166,8 @@ def outflow_change(model: Model, chain: Chain, node: int, time: float, period: f
             if head.time < np.inf:
                 hazard += (new_rate - old_rate) * model.arcs[arc].trust
                 if not head.source:
-                    old *= arrival_factor(model, chain, head.time, head.hazard)
-                    new *= arrival_factor(model, chain, head.time, hazard)
+                    old *= arrival_factor(model, chain, other, head.time, head.hazard)
+                    new *= arrival_factor(model, chain, other, head.time, hazard)
             log, product = _times(log, product, new / old)
         chain.pending[arc - first] = hazard
     return log + np.log(product)
@@ -220,7 +227,7 @@ def log_arcs(model: Model, chain: Chain) -> float:
 def log_nodes(model: Model, chain: Chain) -> float:
     """The logarithm of all other factors: of the nodes, the sources and the rates of faults."""
     constants, values = model.constants, chain.values
-    log = constants.quiet * math.log1p(-values[FALSE] * constants.span / constants.duration) - _STRAYS_SEEN * values[STRAY] * constants.arrived
+    log = constants.quiet * math.log1p(-values[FALSE] * constants.span / constants.duration) - values[STRAY] * constants.arrived
     product = 1.0
     for node in range(len(chain.nodes)):
         state = chain.nodes[node]

@@ -22,8 +22,6 @@ _SHRINKAGE = 0.12
 _BANDWIDTH = 0.25
 """The least share of a reading's variance that the smoothing kernel takes."""
 
-_FLAT = 1e5
-
 
 class Fits(NamedTuple):
     """For sets of sources x settings: the log-likelihood, and the mean and sd of the start."""
@@ -68,7 +66,7 @@ def weigh_sets(
     mean, covariance = np.empty(count + 1), np.empty((count + 1, count + 1))
     fits = Fits(np.full(guesses.shape, -np.inf), np.zeros(guesses.shape), np.zeros(guesses.shape))
     for row in range(len(sets)):
-        _gather(travel.times, sets[row], draws)
+        _gather(travel.times, sets[row], columns, draws)
         shared = _drop_shared(columns, draws) if np.isnan(settings[0].start) else 0.0
         _correlate(columns, tolerance, draws)
         for cell in range(len(settings)):
@@ -82,21 +80,21 @@ def weigh_sets(
 
 
 @summing_kernel
-def _gather(times: Floats, sources: Ints, draws: _Draws) -> None:
+def _gather(times: Floats, sources: Ints, columns: Columns, draws: _Draws) -> None:
     """Take the first arrival from any of `sources`, and the chance that each column is reached at all.
 
-    Arrivals stand or fall together, so draws that missed an earlier column count for less in a later one.
+    An outbreak takes off or dies as a whole, so a draw counts by how many of the earlier arrivals it has.
     """
     count, lanes = draws.finite.shape
     zero, one = np.float32(0), np.float32(1)
-    credit = np.ones(lanes, np.float32)
+    credit = np.full(lanes, 0.01, np.float32)
     for column in range(count):
         drawn, finite = draws.deviations[column], draws.finite[column]
         drawn.fill(np.inf)
         for source in sources:
             for lane in range(lanes):
                 drawn[lane] = min(drawn[lane], times[column, source, lane])
-        hits = total = credited = credits = squares = zero
+        hits = total = credited = credits = zero
         for lane in range(lanes):
             finite[lane] = one if drawn[lane] < np.float32(np.inf) else zero
             drawn[lane] = drawn[lane] if finite[lane] else zero
@@ -104,13 +102,11 @@ def _gather(times: Floats, sources: Ints, draws: _Draws) -> None:
             total += drawn[lane]
             credited += credit[lane] * finite[lane]
             credits += credit[lane]
-            squares += credit[lane] * credit[lane]
-        mean, trusted = total / max(hits, one), credits * credits / squares
-        draws.mean[column] = mean
-        draws.share[column] = (trusted * credited / credits + 4 * hits / lanes) / (trusted + 4)
+        mean, arrival = total / max(hits, one), one if columns.high[column] < np.inf else zero
+        draws.mean[column], draws.share[column] = mean, min(credited / credits, one)
         for lane in range(lanes):
             drawn[lane] -= mean * finite[lane]
-            credit[lane] *= (np.float32(0.2) + finite[lane]) * lanes / credits
+            credit[lane] += arrival * finite[lane]
 
 
 @summing_kernel
@@ -179,7 +175,7 @@ def _filter(
 ) -> float:
     """The log-likelihood. The last entries of `mean` and `covariance` are left describing the start."""
     count, scale = len(draws.mean), setting["scale"]
-    anchor = _prepare(draws, columns, setting, tolerance, guess, mean, covariance)
+    anchor = _prepare(draws, columns, setting, guess, mean, covariance)
     total = 0.0
     for column in range(count):
         wrong, share = wrong_density(columns, tolerance, column, scale), draws.share[column]
@@ -199,19 +195,22 @@ def _filter(
         if timed:
             agrees = share * density / sd
             factor = agrees + wrong
+            if draws.mean[column] == 0 and gap < 0:
+                factor += share * tolerance.dormancy / (tolerance.span + scale * tolerance.hop)
             trust = agrees / factor * min(1.0, 6 / (4 + gap * gap) + 0.1)
             shift, narrowing = trust * gap, trust
         else:
             side = 1.0 if high == np.inf else -1.0  # Truncated from below, or from above.
             agrees = share * (1 - below if side > 0 else below)
             factor = agrees + wrong + (1 - share if side > 0 else 0.0)
-            pull = _mills(side * gap)
-            shift, narrowing = side * pull * agrees / factor, pull * (pull - side * gap) * (agrees / factor) ** 2
+            bound = min(side * gap, 4.0)
+            pull = _mills(bound)
+            shift, narrowing = side * pull * agrees / factor, pull * (pull - bound) * (agrees / factor) ** 2
         total += np.log(factor) * (1.0 if timed else tolerance.tune[3])
         doubts[column] = wrong / factor
-        _condition(mean, covariance, column, column + 1, shift / sd, min(narrowing, 1.0) / variance)
+        _condition(mean, covariance, column, shift / sd, min(narrowing, 1.0) / variance)
     if anchor < 0 and np.isnan(setting["start"]):
-        total += np.log(tolerance.span + scale * tolerance.hop)
+        total += np.log(1e-4 * (tolerance.span + scale * tolerance.hop))  # Every reading would be wrong.
     return total
 
 
@@ -237,12 +236,12 @@ def _precedes(
 @inlined
 def _noise(columns: Columns, setting: np.void, column: int) -> float:
     width = columns.high[column] - columns.low[column]
-    return setting["lag_variance"] + (width * width / 12 if width < np.inf else 0.0)
+    return setting["lag_variance"] * columns.haste[column] ** 2 + (width * width / 12 if width < np.inf else 0.0)
 
 
 @inlined
 def _prepare(
-    draws: _Draws, columns: Columns, setting: np.void, tolerance: Tolerance, guess: float, mean: Floats, covariance: Floats
+    draws: _Draws, columns: Columns, setting: np.void, guess: float, mean: Floats, covariance: Floats
 ) -> int:
     """Set the moments of the reports and the start, in the upper triangle.
 
@@ -258,9 +257,9 @@ def _prepare(
                 misfit = (1 + (time - guess - scale * draws.mean[column]) ** 2 / variance) / draws.share[column]
                 if misfit < best:
                     anchor, best = column, misfit
-    start_variance = _FLAT * (scale * tolerance.hop + tolerance.span) ** 2 if anchor >= 0 else setting["start_variance"]
+    start_variance = setting["start_variance"]
     for column in range(count):
-        mean[column] = guess + scale * draws.mean[column] + setting["lag"]
+        mean[column] = guess + scale * draws.mean[column] + setting["lag"] * columns.haste[column]
         blur = setting["blur"] * draws.mean[column]
         for other in range(column, count):
             travel = draws.covariance[column, other] + blur * draws.mean[other]
@@ -268,25 +267,28 @@ def _prepare(
         covariance[column, column] += _noise(columns, setting, column)
         covariance[column, count] = start_variance
     mean[count], covariance[count, count] = guess, start_variance
-    if anchor >= 0:
+    if anchor >= 0:  # Under a flat prior only differences from the anchor count.
+        links = covariance[anchor]
         for column in range(anchor):
-            covariance[anchor, column] = covariance[column, anchor]
-        variance = covariance[anchor, anchor]
+            links[column] = covariance[column, anchor]
         gap = (columns.low[anchor] + columns.high[anchor]) / 2 - mean[anchor]
-        _condition(mean, covariance, anchor, 0, gap / variance, 1 / variance)
+        for column in range(count + 1):
+            if column != anchor:
+                mean[column] += gap
+                for other in range(column, count + 1):
+                    covariance[column, other] += links[anchor] - links[column] - links[other]
     return anchor
 
 
 @inlined
-def _condition(mean: Floats, covariance: Floats, column: int, first: int, shift: float, narrowing: float) -> None:
-    """Update the variables from `first` on by what was learned of `column`."""
+def _condition(mean: Floats, covariance: Floats, column: int, shift: float, narrowing: float) -> None:
+    """Update the variables after `column` by what was learned of it."""
     links = covariance[column]
-    for other in range(first, len(mean)):
-        if other != column:
-            mean[other] += links[other] * shift
-            step, row, rest = links[other] * narrowing, covariance[other, other:], links[other:]
-            for place in range(len(row)):
-                row[place] -= step * rest[place]
+    for other in range(column + 1, len(mean)):
+        mean[other] += links[other] * shift
+        step, row, rest = links[other] * narrowing, covariance[other, other:], links[other:]
+        for place in range(len(row)):
+            row[place] -= step * rest[place]
 
 
 @summing_kernel
@@ -311,5 +313,4 @@ def _smoothed(draws: _Draws, column: int, gap: float, smooth: float, w: float) -
 @inlined
 def _mills(bound: float) -> float:
     """The mean of a standard normal variable, given that it exceeds `bound`."""
-    bound = min(bound, 4.0)
     return 0.7978845608 * math.exp(-bound * bound / 2) / math.erfc(bound / math.sqrt(2))

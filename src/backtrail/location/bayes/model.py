@@ -59,6 +59,7 @@ class Constants(NamedTuple):
     latest: float
     stray_from: float
     stray_rate: float
+    dormancy: float
     arrived: int
     quiet: int
 
@@ -151,11 +152,10 @@ def _constants(scene: Scene, accounts: Accounts) -> Constants:
     span = window.cut - min(float(np.average(likely.start, weights=likely.weights)), 0.0) + 0.5 * hop
     earliest = float(np.min(likely.start - 3 * likely.start_sd - likely.values[:, LAG])) - span - 3 * hop
     first, last = window.start or (earliest, window.cut)
-    cut = np.floor(window.cut / step + 1e-6) * step if step else window.cut
     arrived = int(np.count_nonzero(scene.nodes["kind"] == ARRIVED))
     return Constants(
-        cut=float(cut + step / 2),
-        end=float(cut + step),
+        cut=window.cut,
+        end=float(np.ceil(window.cut / step) * step) if step else window.cut,
         span=span,
         duration=span + window.duration - window.cut,
         hop=scene.hop,
@@ -167,6 +167,7 @@ def _constants(scene: Scene, accounts: Accounts) -> Constants:
         latest=last,
         stray_from=min(window.cut - window.span, window.cut - 0.5 * hop) if window.has_times else earliest,
         stray_rate=arrived / scene.watched / span * (step or 1.0),
+        dormancy=scene.unknowns.dormancy,
         arrived=arrived,
         quiet=scene.watched - arrived,
     )

@@ -155,12 +155,10 @@ def move_unknown(model: Model, chain: Chain, unknown: int) -> None:
     log_ratio = 0.0
     for side in range(2):
         rung = new if side else old
-        chain.values[unknown] = model.ladders[unknown, rung]
+        chain.rungs[unknown], chain.values[unknown] = rung, model.ladders[unknown, rung]
         log = log_arcs(model, chain) if changes_arcs else 0.0
         log_ratio += (2 * side - 1) * (log + log_nodes(model, chain) + model.log_priors[unknown, rung])
-    if accepts(chain, log_ratio):
-        chain.rungs[unknown] = new
-    else:
-        chain.values[unknown] = model.ladders[unknown, old]
+    if not accepts(chain, log_ratio):
+        chain.rungs[unknown], chain.values[unknown] = old, model.ladders[unknown, old]
         if changes_arcs:
             log_arcs(model, chain)

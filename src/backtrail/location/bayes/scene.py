@@ -99,7 +99,9 @@ class Scene:
 def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     """Prepare `query`. More effort keeps more readings, and more effort or `reach` a larger region."""
     network, observed = query.network, query.observed
-    spread = query.spread or Spread(UNKNOWN, UNKNOWN, lag=UNKNOWN)
+    # Between populations, any flow carries a growing outbreak sooner or later.
+    populations = network.weight_meaning == "flow" and not observed.case_list
+    spread = query.spread or Spread(UNKNOWN, 1.0 if populations else UNKNOWN, lag=UNKNOWN)
     whole = spread.plain().on(network)
     lengths, hop = _typical_delays(whole, spread.delay_law.mean)
     count_odds = _count_odds(query, robust)

@@ -29,6 +29,7 @@ class Tolerance(NamedTuple):
     hop: float
     least_sd: float
     hop_sd: float
+    dormancy: float
     tune: Floats
 
 
@@ -68,7 +69,7 @@ def screen(
             variance[column, node] = travel.variance[column, sender] + least
             log_share[column, node] = _rough_log(travel.share[column, sender])
 
-    if np.isnan(settings[0].start) and not len(partners):
+    if np.isnan(settings[0].start):
         _drop_shared(variance, columns)
 
     scores, starts = np.zeros((2, len(settings), n), np.float32)
@@ -81,11 +82,12 @@ def screen(
         else:
             start.fill(setting.start)
         for column in range(count):
-            low, high = columns.low[column] - setting.lag, columns.high[column] - setting.lag
+            lag, lag_variance = setting.lag * columns.haste[column], setting.lag_variance * columns.haste[column] ** 2
+            low, high = columns.low[column] - lag, columns.high[column] - lag
             floor = np.float32(np.log(wrong_density(columns, tolerance, column, setting.scale)))
             timed = high - low < np.inf
             bound = np.float32((low + high) / 2 if timed else low if high == np.inf else high)
-            noise = np.float32(setting.lag_variance + setting.start_variance + ((high - low) ** 2 / 12 if timed else 0))
+            noise = np.float32(lag_variance + setting.start_variance + ((high - low) ** 2 / 12 if timed else 0))
             means, variances, log_shares = mean[column], variance[column], log_share[column]
             if timed:
                 for node in range(n):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...parallel import spans, thread_map
 from .accounts import Accounts
 from .likelihood import Fits, weigh_sets
@@ -15,7 +15,6 @@ from .travel import Columns, Travel, list_columns, simulate_travel
 from .unknowns import FALSE, LAG, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
 
 _TEMPER = 0.75
-"""A power on the likelihood, for the dependence between readings that a covariance misses."""
 
 TUNE = np.array([0.2, 0.25, 0.8, 1.0, 0.01, 10.0, 1.0, 8.0])
 _FIRST_WAVE = 32
@@ -79,57 +78,62 @@ class _Search:
         travel = simulate_travel(scene, columns, regime, lanes)
         faults = scene.unknowns.ladders[FALSE]
         arrived = np.count_nonzero(scene.window.arrived)
-        wrong = faults.values @ faults.chances + regime.stray * arrived / scene.watched
+        wrong = faults.values @ faults.chances + regime.stray * arrived / scene.watched * max(scene.window.duration / (scene.window.span or np.inf), 1)
         lenient = scene.unknowns.is_open(FALSE)
-        wrongs = np.where(columns.high < np.inf, wrong + 0.003 * lenient * (columns.via >= 0), 0.004 if lenient else 1e-6)
+        wrongs = np.where(columns.high < np.inf, wrong + 0.003 * lenient * (columns.via >= 0), 0.004 if lenient and not scene.window.observed.case_list else 1e-7)
         law = scene.unknowns.laws[regime.shape]
         hop_sd = (law.mean if scene.dynamics.growth else scene.hop) * law.sd / law.mean
-        tolerance = Tolerance(wrongs, scene.window.duration, scene.hop, TUNE[4] * scene.hop, hop_sd, TUNE)
+        tolerance = Tolerance(wrongs, scene.window.duration, scene.hop, TUNE[4] * scene.hop, hop_sd, scene.unknowns.dormancy, TUNE)
         log_prior = np.log(scene.nodes["prior"][scene.candidates])
         return cls(scene, columns, regime, travel, _grid(scene, columns, travel), tolerance, log_prior)
 
+    @property
+    def temper(self) -> float:
+        """A power on the likelihood, for the dependence between many readings that a covariance misses."""
+        return _TEMPER + (1 - _TEMPER) * np.exp(-np.count_nonzero(self.columns.high < np.inf) / 8)
+
     def run(self) -> list[_Found]:
         """Accounts for each number of sources, going up while another source helps."""
-        odds, found, evidence = self.scene.count_odds, [], -np.inf
-        sources = np.empty(0, np.int32)
-        for count in range(1, min(max(odds), len(self.log_prior)) + 1):
-            sources = self._add_source(sources) if count > 1 else sources
-            if count in odds or count == 1:
-                one, sources = self._single() if count == 1 else self._several(sources)
+        odds = self.scene.count_odds
+        found, sources = self._single()
+        kept = [found] if 1 in odds else []
+        for count in range(2, min(max(odds), len(self.log_prior)) + 1):
+            gain, sources = self._add_source(sources)
+            if kept and gain + np.log(odds[count] / odds[count - 1]) < (-5 if self.scene.query.sources else 3):
+                break
             if count in odds:
-                found.append(one._replace(accounts=one.accounts._replace(weights=one.accounts.weights + np.log(odds[count]))))
-                evidence, before = _log_sum(found[-1].accounts.weights), evidence
-                if evidence < before - 2:
-                    break
-        return found
+                found, sources = self._several(sources)
+                kept.append(found)
+        return kept
 
-    def _screen(self, partners: Ints) -> tuple[Floats, Floats]:
-        scores, starts = screen(self.travel, partners, self.columns, self.settings, self.tolerance)
-        scores = scores + self.settings["log_prior"][:, None] + self.log_prior
+    def _screen(self, partners: Ints, cells: Bools | slice = slice(None)) -> tuple[Floats, Floats]:
+        settings = self.settings[cells]
+        scores, starts = screen(self.travel, partners, self.columns, settings, self.tolerance)
+        scores = scores + (settings["log_prior"][:, None] + self.log_prior).astype(np.float32)
         scores[:, partners] = -np.inf
         return scores, starts
 
-    def _add_source(self, sources: Ints) -> Ints:
-        """The best set of one more source, by moving one source at a time to its best place."""
+    def _add_source(self, sources: Ints) -> tuple[float, Ints]:
+        """The best set of one more source, by moving one source at a time, and what it gains in score."""
+        cells = self.settings["lag"] == self.settings["lag"].min()
+        tries = 6 if self.scene.query.sources else 0
 
         def best_with(partners: Ints) -> tuple[float, Ints]:
-            scores = self._screen(partners)[0].max(axis=0)
+            scores = self._screen(partners, cells)[0].max(axis=0)
             return scores.max() + self.log_prior[partners].sum(), np.append(partners, np.int32(scores.argmax()))
 
         def settled(partners: Ints) -> tuple[float, Ints]:
             score, trial = best_with(partners)
-            for _ in range(2 * len(trial)):
-                before, (score, trial) = set(trial), best_with(trial[1:])
-                if set(trial) == before and len(trial) == 2:
-                    break
+            for _ in range(len(trial) * (2 if tries else 1)):
+                score, trial = best_with(trial[1:])
             return score, trial
 
         # One source for two outbreaks settles between them, so also start from beside some readings.
-        tries = 1 if self.scene.query.sources is None else 6
         arrivals = np.flatnonzero(self.columns.high < np.inf)
         beside = self.travel.mean[arrivals[np.linspace(0, len(arrivals) - 1, tries).astype(int)]].argmin(axis=1)
         starts = [sources, *(np.r_[sources[1:], node] for node in np.setdiff1d(beside, sources).astype(np.int32))]
-        return max(map(settled, starts), key=lambda pair: pair[0])[1]
+        score, better = max(map(settled, starts), key=lambda pair: pair[0])
+        return score - best_with(sources[1:])[0], better
 
     def _weigh(self, partners: Ints) -> tuple[Ints, Floats, Fits, Floats]:
         """Fit candidates as one more source, in waves from the best screened until a wave adds little.
@@ -143,7 +147,7 @@ class _Search:
         def weigh(span: tuple[int, int]) -> Fits:
             nodes = order[slice(*span)]
             sets = np.column_stack([nodes, np.tile(partners, (len(nodes), 1))])
-            kept = scores[:, nodes] >= np.sort(scores[:, nodes], axis=0)[-min(6, len(scores))]
+            kept = scores[:, nodes] >= np.sort(scores[:, nodes], axis=0)[-min(4, len(scores))]
             return self._fit(sets, np.where(kept, starts[:, nodes], np.nan).T)
 
         parts: list[Fits] = []
@@ -152,7 +156,7 @@ class _Search:
             stop = min(stop, len(order))
             parts += thread_map(weigh, [(done + a, done + b) for a, b in spans(stop - done, 128)])
             fits = Fits(*map(np.concatenate, zip(*parts, strict=True)))
-            logs = _TEMPER * fits.log_likelihood + self.settings["log_prior"] + self.log_prior[order[:stop], None]
+            logs = self.temper * fits.log_likelihood + self.settings["log_prior"] + self.log_prior[order[:stop], None]
             if _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE) or (len(partners) and stop >= 128):
                 break
             done, stop = stop, 2 * stop
@@ -198,7 +202,8 @@ class _Search:
         values[:, REPORTING] = self.columns.heard.min()
         sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
         sources[:, : sets.shape[1]] = scene.candidates[sets]
-        accounts = Accounts(logs + np.log(self.regime.chance), sources, start, start_sd, values)
+        odds = self.regime.chance * scene.count_odds.get(sets.shape[1], 1)
+        accounts = Accounts(logs + np.log(odds), sources, start, start_sd, values)
         return _Found(accounts, np.maximum(screened, -1e6), doubts)
 
 

@@ -21,6 +21,8 @@ from .unknowns import REPORTING, Regime
 
 _GROUPS = 24
 _GUESSED_REPORTING = 0.4
+_PATIENCE = 2.5
+"""Where links fail, a detour of more hops than this counts as no arrival: rare long ones would swamp the moments."""
 
 
 class Columns(NamedTuple):
@@ -28,6 +30,7 @@ class Columns(NamedTuple):
 
     Column ``c`` holds ``members[indptr[c]:indptr[c + 1]]``, each of which reports its arrival with
     probability `heard`. The first report came between `low` and `high`, and from `via` unless that is -1.
+    The first of many reports has a short lag: `haste` times the usual one.
     """
 
     indptr: Ints
@@ -36,6 +39,7 @@ class Columns(NamedTuple):
     low: Floats
     high: Floats
     via: Ints
+    haste: Floats
 
 
 class Travel(NamedTuple):
@@ -69,13 +73,15 @@ def list_columns(scene: Scene, most: int) -> Columns:
     indptr = np.cumsum([0, *map(len, columns)], dtype=np.int32)
     reporting = _GUESSED_REPORTING if scene.unknowns.is_open(REPORTING) else scene.unknowns.ladders[REPORTING].values[0]
     lasts = nodes[members[indptr[1:] - 1]]
+    heard = np.where(nodes["kind"][members] == UNLISTED, reporting, 1.0)
     return Columns(
         indptr=indptr,
         members=members,
-        heard=np.where(nodes["kind"][members] == UNLISTED, reporting, 1.0),
+        heard=heard,
         low=lasts["low"].copy(),
         high=lasts["high"].copy(),
         via=np.where(lasts["kind"] == ARRIVED, lasts["via"], -1).astype(np.int32),
+        haste=np.maximum(np.add.reduceat(heard, indptr[:-1]) / 4, 1) ** -0.5,
     )
 
 
@@ -88,11 +94,14 @@ def simulate_travel(scene: Scene, columns: Columns, regime: Regime, lanes: int) 
     shape = (count, len(scene.candidates))
     travel = Travel(np.empty((*shape, lanes), np.float32), *np.empty((3, *shape), np.float32))
 
+    failing = regime.transmission < 1 or len(dynamics.chance) or len(dynamics.infectious)
+    patience = _PATIENCE * scene.hop if failing and not dynamics.repeated else np.inf
+
     def fill(span: tuple[int, int]) -> None:
         times, others = np.empty((2, scene.network.n_nodes, lanes), np.float32)
         for column in range(*span):
             _search(incoming, delays, columns, column, streams[column : column + 1], times, others)
-            _record(times, scene.candidates, column, travel)
+            _record(times, scene.candidates, column, patience, travel)
 
     thread_map(fill, spans(count, 6))
     return travel
@@ -133,15 +142,17 @@ def _search(
 
 
 @summing_kernel
-def _record(times: Floats, candidates: Ints, column: int, travel: Travel) -> None:
+def _record(times: Floats, candidates: Ints, column: int, patience: float, travel: Travel) -> None:
+    """Keep the candidates' times, as infinite where they exceed the quickest draw by over `patience`."""
     zero, one = np.float32(0), np.float32(1)
     lanes = times.shape[1]
     for place in range(len(candidates)):
         drawn, kept = times[candidates[place]], travel.times[column, place]
         count = total = squares = zero
+        limit = np.float32(1.3 * drawn.min() + patience if patience < np.inf else np.inf)
         for lane in range(lanes):
-            kept[lane] = drawn[lane]
-            finite = drawn[lane] < np.float32(np.inf)
+            finite = drawn[lane] < limit
+            kept[lane] = drawn[lane] if finite else np.float32(np.inf)
             time = drawn[lane] if finite else zero
             count += one if finite else zero
             total += time

@@ -25,9 +25,10 @@ reading is false; and the share of arrivals that came along links missing from t
 """
 
 VARIABILITIES = (0.15, 0.2, 0.25, 0.32, 0.4, 0.5, 0.63, 0.8, 1.0, 1.25, 1.6)
-"""The ratios of sd to mean that unknown delays may have. They follow gamma laws."""
+"""The ratios of sd to mean that unknown delays may have."""
 
 _TRANSMISSIONS = np.r_[1, 0.97, 0.93, 0.88, np.geomspace(0.82, 0.01, 40)]
+_DASH = 0.12
 _NEVER = 1e-9
 
 
@@ -72,6 +73,14 @@ class Unknowns:
         """Whether this unknown is to be inferred."""
         return len(self.ladders[unknown].values) > 1
 
+    @property
+    def dormancy(self) -> float:
+        """The chance that a source reports long before it starts to spread, as small first clusters do.
+
+        A stated delay leaves no room for it.
+        """
+        return 0.1 if self.is_open(SCALE) and self.is_open(FALSE) else 0.0
+
     def dynamics_at(self, dynamics: Dynamics, shape: int, transmission: float, scale: float | None = None) -> Dynamics:
         """`dynamics` under one choice of the unknowns.
 
@@ -91,7 +100,16 @@ class Unknowns:
 
 @cache
 def _unknown_laws() -> tuple[Law, ...]:
-    return tuple(Law.of(f"gamma(1, {ratio})") for ratio in VARIABILITIES)
+    """Gamma laws of mean 1, each with a dash of exponential, since real delays have wider tails at both ends."""
+    times, wide = np.r_[0, np.geomspace(1e-9, 60, 6000)], Law.of("exponential(1)")
+
+    def law(ratio: float) -> Law:
+        core = Law.of(f"gamma(1, {ratio})")
+        dash = _DASH * min(ratio, 0.5) / 0.5
+        chances = (1 - dash) * core.cdf(times) + dash * wide.cdf(times)
+        return Law.tabulated(core.text, lambda levels: np.interp(levels, chances, times))
+
+    return tuple(map(law, VARIABILITIES))
 
 
 def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, robust: bool) -> Unknowns:
@@ -112,7 +130,9 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
     lag = Ladder.of(lag_law.mean if isinstance(spread.lag, Law) else 0.0)
     if spread.lag == UNKNOWN and window.has_times:
         lags = np.geomspace(0.02, 1, 24) * (window.span or hop)
-        lag = Ladder.of(np.r_[0, lags], np.r_[0.8, np.full(len(lags), 0.2 / len(lags))])
+        # An outbreak in a population is never noticed at once. Elsewhere a lag must prove itself.
+        prompt = 0.02 if network.weight_meaning == "flow" else 0.97
+        lag = Ladder.of(np.r_[0, lags], np.r_[prompt, np.full(len(lags), (1 - prompt) / len(lags))])
 
     observed = window.observed
     reporting = Ladder.of(observed.reporting or 1.0)
@@ -148,12 +168,12 @@ def _regimes(network: Network, open_shape: bool, known: float | None, robust: bo
     elif open_shape:
         kinds = [(0.25, 1, 0.2), (0.5, 1, 0.2), (1, 1, 0.2), (0.32, 0.55, 0.15), (1, 0.4, 0.1), (0.32, slight, 0.15)]
     else:
-        kinds = [(1, 1, 0.55), (1, 0.6, 0.15), (1, 0.35, 0.15), (1, slight, 0.15)]
+        kinds = [(1, 1, 0.55), (1, 0.55, 0.2), (1, (0.55 * slight) ** 0.5, 0.15), (1, slight, 0.1)]
     return tuple(
         Regime(
             shape=VARIABILITIES.index(variability) if open_shape else 0,
             transmission=float(chance),
-            stray=_NEVER if not robust else 0.3 if chance == slight else 0.01,
+            stray=_NEVER if not robust else 0.3 if known is None and chance <= max(slight, 0.2) else 0.01,
             chance=weight,
         )
         for variability, chance, weight in kinds

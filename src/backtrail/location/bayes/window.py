@@ -105,7 +105,12 @@ def open_window(
         margin = np.where(low == high, (step or _EXACT_WIDTH * hop) / 2, 0.0)
         return low - margin, high + margin
 
+    def closing(time: float) -> float:
+        """With discrete delays, the end of the last step that has begun by `time`."""
+        return float((np.floor(working(time) / step + 1e-3) + 0.5) * step if step else working(time))
+
     low, high = bounds(low, observed.latest)
+    low[~observed.reached & (observed.earliest >= observed.as_of)] = closing(observed.as_of)
     first, last = bounds(*start) if start else (np.nan, np.nan)
     return Window(
         observed=observed,
@@ -113,8 +118,8 @@ def open_window(
         high=high,
         arrived=arrived,
         telling=telling[arrived[telling]],
-        cut=max(float(working(cut)), float(high[arrived].max())),
-        as_of=float(working(observed.as_of)),
+        cut=max(closing(cut), float(high[arrived].max())),
+        as_of=closing(observed.as_of),
         start=(float(first), float(last)) if start else None,
         span=float(working(zero + span)),
         zero=zero,
