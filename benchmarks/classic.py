@@ -1,6 +1,6 @@
-"""The classic methods: speed against peers, time at a million nodes, and accuracy on frozen cases.
+"""The classic methods: speed against peers, and accuracy on frozen cases.
 
-Usage: python benchmarks/classic.py [peers | million | frozen [DATA]]
+Usage: python benchmarks/classic.py [peers | frozen [DATA]]
 
 Times are CPU time, so set BACKTRAIL_THREADS=1 and OMP_NUM_THREADS=1.
 """
@@ -121,26 +121,6 @@ def peers():
             print(f"| `{method}` | {case} | {peer} | {figures} |", flush=True)
 
 
-def million():
-    n, random = 1_000_000, np.random.default_rng(0)
-    tails = np.r_[np.arange(n), random.integers(n, size=2 * n)]  # A ring, and random links.
-    heads = np.r_[np.roll(np.arange(n), 1), random.integers(n, size=2 * n)]
-    network = bt.Network.from_arrays(range(n), tails, heads)
-    timed_readings = bt.simulate_cases(network, SPREAD, monitors=1e-4)[0].readings
-    snapshot = bt.Readings(dict.fromkeys(earliest_reached(network, 2000), True))
-    small = bt.Network.from_links([(0, 1), (1, 2), (2, 0)])
-    print("| Method | Readings | Seconds |\n|---|---|--:|")
-    for method in CLASSIC:
-        readings = snapshot if METHODS[method].reads == "snapshot" else timed_readings
-        bt.locate(small, {0: 1, 1: 2, 2: 2}, method=method)  # Compiling is not timed.
-        try:
-            outcome = f"{timed(partial(bt.locate, network, readings, spread=SPREAD, method=method))[0]:.2g}"
-        except bt.InputError:
-            outcome = "refuses"
-        kind = "reached nodes" if readings is snapshot else "monitors"
-        print(f"| `{method}` | {len(readings):,} {kind} | {outcome} |", flush=True)
-
-
 def frozen(data=None):
     methods = [name for name in CLASSIC if METHODS[name].reads == "times" or name == "jordan"]
     print(f"| Cases | {' | '.join(f'`{name}`' for name in methods)} |\n|---|{'--:|' * len(methods)}")
@@ -155,4 +135,4 @@ def frozen(data=None):
 
 if __name__ == "__main__":
     study, *arguments = sys.argv[1:] or ["peers"]
-    {"peers": peers, "million": million, "frozen": frozen}[study](*arguments)
+    {"peers": peers, "frozen": frozen}[study](*arguments)
