@@ -166,6 +166,13 @@ def test_threshold_beats_rlp_and_comes_close_to_its_limit():
     assert "No plan" in " ".join(plan.summary())
 
 
+def test_threshold_loses_little_by_cutting_in_batches():
+    graph = nx.barabasi_albert_graph(1500, 3, seed=1)
+    plan = bt.contain(graph, "10%", goal="threshold", effort=0.01)
+    one_by_one = bt.contain(graph, "10%", goal="threshold")
+    assert plan.effect["change"][0] < 0.99 * one_by_one.effect["change"][0]
+
+
 def test_threshold_on_a_directed_network_cuts_only_links_on_cycles():
     graph = nx.complete_graph(4, nx.DiGraph)
     graph.add_edges_from((node, leaf) for node in range(4) for leaf in range(4, 30))

@@ -21,6 +21,7 @@ _CN, _JC, _AA, _RA, _PA = range(5)
 
 _ONE = 1 << 36  # Sums of weights are integers in these units, so that updates do not drift.
 _GONE = -1.0
+_HEADROOM = 0.25  # A score that has risen will rise again, so its bound is set well above it.
 
 
 class Scoring(NamedTuple):
@@ -44,6 +45,7 @@ class Scoring(NamedTuple):
     shared: Ints
     tree: Floats
     marks: Ints
+    found: Ints
 
 
 def reverse_link_prediction(score: str, problem: Problem) -> Ints:
@@ -95,6 +97,7 @@ def _scoring(network: Network, kind: int) -> Scoring:
         shared=np.zeros(m, np.int64),
         tree=np.full(2 << m.bit_length(), _GONE),
         marks=np.full(n, -1, np.int32),
+        found=np.empty(len(sizes), np.uint32),
     )
     node = n if kind == _PA else 0
     while node < n:
@@ -113,13 +116,15 @@ def _score(scoring: Scoring, edge: int) -> float:
 
 
 @inlined
-def _lift(scoring: Scoring, edge: int) -> None:
-    """Record that the score of `edge` may have risen."""
+def _lift(scoring: Scoring, edge: int, headroom: float) -> None:
+    """Record that the score of `edge` may have risen, adding `headroom` times its distance from the top."""
     tree, score = scoring.tree, _score(scoring, edge)
     place = len(tree) // 2 + edge
-    while place and tree[place] < score:
-        tree[place] = score
-        place >>= 1
+    if tree[place] < score:
+        bound = score + headroom * max(tree[1] - score, 0.0)
+        while place and tree[place] < bound:
+            tree[place] = bound
+            place >>= 1
 
 
 @inlined
@@ -142,7 +147,7 @@ def _leader(tree: Floats) -> int:
 @kernel
 def _lift_all(scoring: Scoring) -> None:
     for edge in range(len(scoring.present)):
-        _lift(scoring, edge)
+        _lift(scoring, edge, 0.0)
 
 
 @subroutine
@@ -187,10 +192,25 @@ def _open_triangles(scoring: Scoring, tail: int, head: int) -> None:
     _mark(scoring, rows, tail, False)
 
 
+@inlined
+def _reward_marked(scoring: Scoring, node: int, gain: int) -> int:
+    """Add `gain` to the edges that lead upward from `node` to marked nodes. Return the steps taken."""
+    rows, found, count = scoring.upward, scoring.found, np.uint64(0)
+    for entry in range(np.uint32(rows.indptr[node]), np.uint32(rows.indptr[node + 1])):
+        # Listing them first avoids a branch that cannot be predicted.
+        found[count] = rows.arcs[entry]
+        count += np.uint64(scoring.marks[np.uint32(rows.nodes[entry])] >= 0)
+    for edge in found[:count]:
+        if scoring.present[edge]:
+            scoring.shared[edge] += gain
+            _lift(scoring, edge, _HEADROOM)
+    return rows.indptr[node + 1] - rows.indptr[node]
+
+
 @subroutine
 def _lose_degree(scoring: Scoring, node: int) -> int:
     """Lower the degree of `node`, and lift the scores that this raises. Return the steps taken."""
-    rows, upward, marks, degree = scoring.edges, scoring.upward, scoring.marks, scoring.degrees[node]
+    rows, marks, degree = scoring.edges, scoring.marks, scoring.degrees[node]
     scoring.degrees[node] -= 1
     gain = scoring.weights[degree - 1] - scoring.weights[degree]
     if scoring.kind != _JC and (gain == 0 or scoring.kind == _PA):
@@ -200,13 +220,9 @@ def _lose_degree(scoring: Scoring, node: int) -> int:
     for entry in range(rows.indptr[node], rows.indptr[node + 1]):
         other = rows.nodes[entry]
         if marks[other] >= 0 and scoring.kind == _JC:
-            _lift(scoring, rows.arcs[entry])
+            _lift(scoring, rows.arcs[entry], _HEADROOM)
         elif marks[other] >= 0:
-            steps += upward.indptr[other + 1] - upward.indptr[other]
-            for onward in range(upward.indptr[other], upward.indptr[other + 1]):
-                if marks[upward.nodes[onward]] >= 0 and scoring.present[upward.arcs[onward]]:
-                    scoring.shared[upward.arcs[onward]] += gain
-                    _lift(scoring, upward.arcs[onward])
+            steps += _reward_marked(scoring, other, gain)
     _mark(scoring, rows, node, False)
     return steps
 
