@@ -19,7 +19,7 @@ from ..placement import Placement, place
 from ..report import Page, page_of
 from ..report.located import located_page
 from ..report.placed import placement_page
-from ..report.planned import cut_lines, plan_page
+from ..report.planned import cut_layers, plan_page
 from ..result import Provenance, Result
 from ..simulation import simulate
 from ..spread import Spread
@@ -125,7 +125,7 @@ def tell_story(folder: Path, seed: int = 0) -> Story:
 @page_of.register
 def _story_page(story: Story) -> Page:
     """The page of `locate` with the cuts drawn in, and the curves and tables of the other two verbs."""
-    located = located_page(story.found, [cut_lines(story.plan)])
+    located = located_page(story.found, cut_layers(story.plan))
     cuts, monitors = plan_page(story.plan), placement_page(story.placement)
     return replace(
         located,

@@ -9,7 +9,7 @@ from bokeh.models import Column
 from ..containment import Plan
 from ..errors import InputError
 from ..evaluation import Evaluation
-from ..formats import atomic_write
+from ..formats import atomic_write, check_suffix
 from ..location import Located
 from ..placement import Checks, Placement
 from ..result import Result
@@ -25,6 +25,7 @@ __all__ = ["Page", "page_of", "plot", "write_report"]
 
 def write_report(result: Result, path: str | PathLike[str]) -> None:
     """Write the page of a result atomically, but never over a file that it was computed from."""
+    check_suffix(path, (".html", ".htm"))
     with atomic_write(path, result.provenance.files) as draft:
         draft.write_text(render(page_of(result), result.provenance), encoding="utf-8")
 

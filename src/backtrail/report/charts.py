@@ -62,7 +62,9 @@ def add_series(
         if "low" in data:
             tips += f" (@low{{{style}}} to @high{{{style}}})"
             drawn.append(
-                plot.varea("x", "low", "high", source=source, color=colour, alpha=0.13)
+                plot.varea(
+                    "x", "low", "high", source=source, color=colour, alpha=0.14 if len(series) < 3 else 0.07
+                )
                 if bands and len(data["x"]) > 1
                 else plot.segment("x", "low", "x", "high", source=source, color=colour, alpha=0.5)
             )

@@ -12,7 +12,7 @@ ROOT, UNSEEN = -1, -2
 _MOST_ARCS = 4_000_000
 _ARCS_A_LEVEL = 1000  # What a level costs, however few arcs it has.
 _MOST_MAPPED, _MOST_SPARSE, _MOST_DENSE = 3000, 1200, 260
-_AROUND_DENSE = 40
+_FEWEST, _AROUND, _AROUND_DENSE = 400, 5, 40
 _DENSE = 3.5  # Links a node, beyond which a drawing of them all is a tangle.
 
 
@@ -79,15 +79,16 @@ def excerpt_of(network: Network, wanted: Ints, parents: Ints | None = None) -> E
         parents = forest(network, wanted[:1])
         flood(network, parents, wanted[:1])
     mapped = {"x", "y"} <= network.node_values.keys()
-    most = _MOST_MAPPED if mapped else _MOST_DENSE if _density(network) > _DENSE else _MOST_SPARSE
-    whole = network.n_nodes <= most
-    core = _with_routes(wanted[: most if whole else most // 2], parents, most if whole else 4 * most // 5)
-    if most == _MOST_DENSE and not whole:  # The neighbours of a few hubs would swamp the rest.
-        most = min(most, len(core) + _AROUND_DENSE)
+    dense = not mapped and _density(network) > _DENSE
+    most = _MOST_MAPPED if mapped else _MOST_DENSE if dense else _MOST_SPARSE
+    core = _with_routes(wanted[: most if network.n_nodes <= most else most // 2], parents, most)
+    # Too much around the core would shrink it; in a dense network, the neighbours of hubs would swamp it.
+    size = min(most, len(core) + _AROUND_DENSE if dense else max(_AROUND * len(core), _FEWEST))
+    whole = network.n_nodes <= (most if dense else min(most, 2 * size))
     around = forest(network, core)
-    nodes = np.concatenate([core, *flood(network, around, core, most - len(core))])[:most]
-    if whole:
-        nodes = np.r_[nodes, np.flatnonzero(around == UNSEEN)]
+    levels = flood(network, around, core, np.inf if whole else size - len(core))
+    nodes = np.concatenate([core, *map(np.random.default_rng(0).permutation, levels)])
+    nodes = np.r_[nodes, np.flatnonzero(around == UNSEEN)] if whole else nodes[:size]
     around[core] = parents[core]
     positions = np.full(network.n_nodes, -1, np.int32)
     positions[nodes] = np.arange(len(nodes))

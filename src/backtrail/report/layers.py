@@ -41,14 +41,14 @@ class Marks(NamedTuple):
 
 
 class Lines(NamedTuple):
-    """Links of one kind, each with a `sign` at its middle. `width` may be one for each."""
+    """Links of one kind, with any `sign` at their middles. `width` may be one for each."""
 
     name: str
     tails: Ints
     heads: Ints
     colour: str
     width: Any
-    sign: Literal["arrow", "cut"]
+    sign: Literal["arrow", "cut", None] = None
 
     @property
     def nodes(self) -> Ints:
@@ -61,11 +61,12 @@ class Lines(NamedTuple):
         if not len(tails):
             return []
         lines = plot.segment(*segments(places, tails, heads), color=self.colour, line_width=values["width"])
+        if self.sign is None:
+            return [lines]
         steps = places[heads] - places[tails]
         angles, middles = np.arctan2(steps[:, 1], steps[:, 0]), places[tails] + steps / 2
         if self.sign == "cut":
-            size = 13 if len(tails) < 30 else 8
-            style: dict[str, Any] = {"marker": "x", "size": size, "line_width": size / 5, "angle": angles}
+            style: dict[str, Any] = {"marker": "x", "size": 13, "line_width": 2.5, "angle": angles}
             return [lines, plot.scatter(**xy(middles), color=self.colour, **style)]
         long = np.hypot(*steps.T) > _SHORTEST_ARROW
         style = {

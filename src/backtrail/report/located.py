@@ -12,13 +12,13 @@ from ..result import cell_text
 from .arrivals import arrival_sections, suspects_of
 from .charts import GREEN, INK, PURPLE, RED
 from .excerpt import Excerpt, excerpt_of
-from .monitors import by_time, monitor_marks, reach_marks, reach_texts, reading_texts
 from .layers import Lines, Marks
+from .monitors import by_time, monitor_marks, reach_marks, reach_texts, reading_texts
 from .network_view import network_view
 from .page import MOST_ROWS, Fact, Page, Section, Table, clipped, percent
 from .routes import Routes, routes_of, source_nodes
 
-_MOST_MARKED, _BEST_SCORES = 40, 5
+_MOST_MARKED, _BEST_SCORES, _BEST_CHECKS = 40, 5, 5
 _LEAST_MARKED = 0.01
 _ROUTE = "#8a5a2b"
 _WARNINGS = ("Readings that look wrong", "No route leads")
@@ -42,7 +42,7 @@ def located_page(found: Located, extra: Sequence[Marks | Lines] = ()) -> Page:
 def checks_page(checks: Checks) -> Page:
     """The nodes to check next, and then the page of what is known so far."""
     found, nodes, gains = checks.found, checks.monitors[:MOST_ROWS], checks.gains[:MOST_ROWS]
-    known = located_page(found, [Marks("Check next", nodes[:10], "triangle", 13, GREEN, INK)])
+    known = located_page(found, [Marks("Check next", nodes[:_BEST_CHECKS], "triangle", 13, GREEN, INK)])
     columns = {
         "Order": [str(order + 1) for order in range(len(nodes))],
         "Node": [clipped(label) for label in found.network.labels_of(nodes)],
@@ -100,7 +100,7 @@ def _marked(found: Located) -> tuple[Ints, Floats, dict[int, str]]:
         best = best[found.probabilities[best] >= _LEAST_MARKED]
     nodes = np.r_[sources, best[~np.isin(best, sources)]]
     if found.estimate.probabilities is None:
-        sizes = np.where(np.isin(nodes, sources), 26, 16)
+        sizes = np.where(np.isin(nodes, sources) | (found.ranks[nodes] == found.ranks.min()), 26, 16)
         return nodes, sizes, {node: f" (rank {found.ranks[node]:g})" for node in nodes.tolist()}
     sizes = 6 + 34 * np.sqrt(found.probabilities[nodes])
     return nodes, sizes, {node: f" ({percent(found.probabilities[node])})" for node in nodes.tolist()}
@@ -115,9 +115,10 @@ def _picture(found: Located, extra: Sequence[Marks | Lines]) -> Section:
     excerpt = excerpt_of(
         found.network, np.concatenate([candidates, *added, wrong[:20], reached]), routes.parents
     )
+    lost = found.estimate.posterior and found.cannot_tell  # Routes would suggest what nothing supports.
     scored = found.estimate.probabilities is None
     layers: list[Marks | Lines] = [
-        _route_lines(excerpt, routes, np.setdiff1d(reached, wrong)),
+        _route_lines(excerpt, routes, reached[:0] if lost else np.setdiff1d(reached, wrong)),
         Marks("Best scores" if scored else "Possible source", candidates, "circle", sizes, RED, "white", 0.9),
         *monitor_marks(observed),
         Marks("Looks wrong", wrong, "diamond", 17, PURPLE, INK),

@@ -1,7 +1,7 @@
 """The picture of a network, with hover, zoom and search."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from bokeh.layouts import column, row
@@ -9,7 +9,6 @@ from bokeh.models import (
     ColumnDataSource,
     CustomJS,
     Div,
-    GlyphRenderer,
     HoverTool,
     LegendItem,
     Row,
@@ -148,14 +147,21 @@ def _node_columns(
 
 
 def _add_labels(plot: figure, nodes: ColumnDataSource, marked: int) -> None:
-    fields = ("x", "y", "text", "x0", "y0", "x1", "y1")
+    fields = ("x", "y", "text", "colour", "x0", "y0", "x1", "y1")
     labels = ColumnDataSource({name: [] for name in fields}, name="labels", syncable=False)
-    style = {"anchor": "center", "text_font": {"value": FONT}, "text_font_size": "12px", "text_color": INK}
+    style = {
+        "anchor": "center",
+        "text_font": {"value": FONT},
+        "text_font_size": "12px",
+        "text_color": "colour",
+    }
     backing = {"background_fill_color": "white", "background_fill_alpha": 0.75, "padding": 1}
     plot.segment("x0", "y0", "x1", "y1", source=labels, color=INK, line_width=0.8)
     plot.text("x", "y", "text", source=labels, border_radius=3, **style, **backing)
     given = {"plot": plot, "nodes": nodes, "labels": labels, "marked": marked, "most": _MOST_LABELS}
-    place = CustomJS(args={**given, "font": f"12px {FONT}"}, code=asset("labels.js"), module=False)
+    place = CustomJS(
+        args={**given, "font": f"12px {FONT}", "colours": [INK, QUIET]}, code=asset("labels.js"), module=False
+    )
     plot.js_on_change("inner_width", place)  # It is first set when the figure is first laid out.
     plot.x_range.js_on_change("end", place)
     plot.y_range.js_on_change("end", place)

@@ -7,14 +7,14 @@ from bokeh.plotting import figure
 from ..containment import Plan
 from ..observed import Observed
 from ..result import cell_text
-from .charts import INK, QUIET, WIDTH, add_series, chart, share_chart, whole_ticks
+from .charts import INK, PURPLE, QUIET, WIDTH, add_series, chart, share_chart, whole_ticks
 from .excerpt import excerpt_of
-from .monitors import monitor_marks, reach_marks, reach_texts, reading_texts
 from .layers import Lines, Marks
+from .monitors import monitor_marks, reach_marks, reach_texts, reading_texts
 from .network_view import network_view
 from .page import MOST_ROWS, Fact, Page, Section, Table, clipped
 
-_MOST_DRAWN = 100
+_MOST_CROSSED, _MOST_DRAWN = 25, 100
 _AXES = {"size": "Mean number of nodes reached"}
 
 
@@ -32,10 +32,15 @@ def plan_page(plan: Plan) -> Page:
     )
 
 
-def cut_lines(plan: Plan) -> Lines:
-    """The first cuts, as a layer of the picture."""
-    links = plan.numbers[:_MOST_DRAWN]
-    return Lines("Cut", plan.network.tails[links], plan.network.heads[links], INK, 1.5, "cut")
+def cut_layers(plan: Plan) -> list[Lines]:
+    """The cuts as layers of the picture, from the bottom up. Only the first few stand out."""
+    tails, heads = (ends[plan.numbers[:_MOST_DRAWN]] for ends in (plan.network.tails, plan.network.heads))
+    first, later = slice(_MOST_CROSSED), slice(_MOST_CROSSED, None)
+    name = "Cut" if len(tails) <= _MOST_CROSSED else f"First {_MOST_CROSSED} cuts"
+    return [
+        Lines("Later cuts", tails[later], heads[later], PURPLE, 1.1),
+        Lines(name, tails[first], heads[first], INK, 1.5, "cut"),
+    ]
 
 
 def _facts(plan: Plan) -> list[Fact]:
@@ -45,19 +50,19 @@ def _facts(plan: Plan) -> list[Fact]:
     for row in effect.drop_nulls(["before", "after", "change"]).rows(named=True):
         name = row["measure"] if effect["scenario"].n_unique() == 1 else f"{row['scenario']} {row['measure']}"
         values = f"from {cell_text(row['before'])} to {cell_text(row['after'])}"
-        facts.append(Fact(name.capitalize(), f"{row['change']:+.1%}".replace("-", "\u2212"), values))
+        facts.append(Fact(name.capitalize(), f"{row['change']:+z.1%}".replace("-", "\u2212"), values))
     return facts
 
 
 def _picture(plan: Plan) -> Section:
-    network, cuts = plan.network, cut_lines(plan)
+    network, cuts = plan.network, cut_layers(plan)
     observed, chances = plan.provenance.inputs.get("readings"), plan.problem.reached.chances(network.n_nodes)
-    ends = cuts.nodes
+    ends = np.concatenate([layer.nodes for layer in reversed(cuts)])
     halo = reach_marks(chances, "Probably reached" if observed else "Infected")
     excerpt = excerpt_of(network, np.r_[ends, halo.nodes] if len(ends) + len(halo.nodes) else np.array([0]))
     layers: list[Marks | Lines] = [
         halo,
-        cuts,
+        *cuts,
         Marks("End of a cut", np.unique(ends), "circle", 5, QUIET, QUIET),
     ]
     counts = np.bincount(
@@ -67,8 +72,8 @@ def _picture(plan: Plan) -> Section:
     if isinstance(observed, Observed):
         layers += [marks._replace(named=False) for marks in monitor_marks(observed)]
         about += [reading_texts(observed, excerpt.nodes), reach_texts(chances[excerpt.nodes])]
-    part = len(cuts.tails) < len(plan.numbers)
-    caption = f"The first {len(cuts.tails):,} of the {len(plan.numbers):,} cuts are marked." if part else ""
+    count = len(plan.numbers)
+    caption = f"At most the first {_MOST_DRAWN} of the {count:,} cuts are marked." * (count > _MOST_DRAWN)
     return network_view("Where to cut", caption, excerpt, layers, about)
 
 

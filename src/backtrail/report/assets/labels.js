@@ -11,15 +11,16 @@ const mark = (node) => (
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]]
 const CORNERS = [[1, 1], [-1, 1], [1, -1], [-1, -1]]
 const LEADING = 8 // These first nodes may be named from afar, with a line.
+const FEW = 70 // With no more than these in view, plain nodes are named too.
 const TOOLBAR = {x: width - 70, y: height - 15, wide: 70, high: 15}
 
 const visible = [...name.keys()].filter((node) => inside(mark(node)))
 const taken = [TOOLBAR, ...visible.filter((node) => node < marked).map(mark)]
-const named = visible.filter((node) => node < marked || visible.length <= 80).slice(0, 300)
+const named = visible.filter((node) => node < marked || visible.length <= FEW).slice(0, 300)
 const pen = document.createElement("canvas").getContext("2d")
 pen.font = font
 
-const placed = {x: [], y: [], text: [], x0: [], y0: [], x1: [], y1: []}
+const placed = {x: [], y: [], text: [], colour: [], x0: [], y0: [], x1: [], y1: []}
 for (const node of named) {
   const [at, wide, high] = [mark(node), pen.measureText(name[node]).width / 2 + 2, 8]
   const spot = ([i, j], gap) => (
@@ -36,9 +37,10 @@ for (const node of named) {
   const [x1, y1] = box.gap > 1 ? [box.x - box.i * wide, box.y - box.j * high] : [NaN, NaN]
   const entry = {
     x: left + xStep * box.x, y: bottom + yStep * box.y, text: name[node],
+    colour: colours[node < marked ? 0 : 1],
     x0: x[node], y0: y[node], x1: left + xStep * x1, y1: bottom + yStep * y1,
   }
   for (const column in entry) placed[column].push(entry[column])
-  if (placed.text.length == most) break
+  if (placed.text.length == most && visible.length > FEW) break
 }
 labels.data = placed
