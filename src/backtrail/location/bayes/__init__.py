@@ -35,6 +35,6 @@ def _surveyed(query: Query, robust: bool) -> tuple[Scene, Survey]:
     scene = set_scene(query, robust)
     surveyed = survey(scene)
     if share_at_edge(scene, surveyed.accounts) > _CROWDED_EDGE:
-        scene = set_scene(query, robust, reach=3)
+        scene = set_scene(query, robust, reach=4)
         surveyed = survey(scene)
     return scene, surveyed

@@ -53,7 +53,8 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     wanted = _SWEEPS * _CHAINS * effort / count * (1.3 if len(scene.unknowns.regimes) > 1 else 1)
     wanted *= 1 if scene.window.has_times else 3  # Stage 2 sees only a sample of a snapshot.
     wanted *= np.clip((_SMALL / n) ** 2, 1, 24)
-    pilot = int(wanted * min(1 / 4, _PILOT_WORK / (work * _SWEEPS * _CHAINS)))
+    allowed = _PILOT_WORK * np.clip(scene.query.network.n_links / 3e5, 1, 5)
+    pilot = int(wanted * min(1 / 4, allowed / (work * _SWEEPS * _CHAINS)))
     DEBUG.update(sweeps=0, q=survey.accounts.chances(len(model.nodes)), occ=None)
     if pilot < _LEAST_SWEEPS:
         return survey
@@ -103,7 +104,7 @@ def sweep_work(model: Model, chain: Chain) -> float:
     """About how many arcs one sweep of this chain visits."""
     reached, degrees = np.isfinite(chain.nodes["time"]), np.diff(model.incoming.indptr)
     frontier = degrees[chain.nodes["exposed"] > 0].sum()
-    return float(degrees[reached].sum() + 5 * reached.sum() + 0.15 * frontier + 0.1 * len(degrees) + 300)
+    return float(degrees[reached].sum() + (5 + 3 * model.leaks.shape[1] * bool(len(model.leaks))) * reached.sum() + 0.15 * frontier + 0.1 * len(degrees) + 300)
 
 
 def start_chain(scene: Scene, model: Model, accounts: Accounts, row: int, stream: Stream) -> Chain:
@@ -127,7 +128,9 @@ def start_chain(scene: Scene, model: Model, accounts: Accounts, row: int, stream
     sure = dynamics._replace(transmission=1.0, chance=dynamics.chance[:0], infectious=np.empty((0, 0)))
     passable = np.where(nodes["kind"] == ARRIVED, nodes["low"] - 2 * lag, not_before + constants.span)
     free = grow(scene.network.outgoing, sure, fixed, passable, constants.cut + 3 * constants.span, stream)
-    fixed = lay_routes(nodes, free, lag, constants.cut)
+    arrivals = np.flatnonzero(nodes["kind"] == ARRIVED)
+    arrivals = arrivals[np.lexsort((-free.times[arrivals], nodes["high"][arrivals]))]
+    fixed = lay_routes(nodes, free, arrivals, lag, constants.cut)
     if constants.step:
         fixed = np.minimum(np.rint(fixed / constants.step) * constants.step, np.where(np.isfinite(fixed), constants.end - constants.step, np.inf))
     grown = grow(scene.network.outgoing, dynamics, fixed, not_before, constants.cut, stream)
@@ -143,7 +146,7 @@ def start_chain(scene: Scene, model: Model, accounts: Accounts, row: int, stream
 
 
 def advance(model: Model, chain: Chain, sweeps: int, held: bool = False) -> Trace:
-    """Run `chain` on. If `held`, the sources and the unknowns stay as they are."""
+    """Run `chain` on. If `held`, only times change."""
     stop_if_abandoned()
     trace = Trace(
         np.full((sweeps, len(model.log_count_priors) - 2), -1, np.int32),
@@ -151,12 +154,12 @@ def advance(model: Model, chain: Chain, sweeps: int, held: bool = False) -> Trac
         np.zeros(len(model.nodes)),
     )
     unknowns = np.flatnonzero(np.isfinite(model.log_priors[:, 1:2]).any(axis=1) & (not held))
-    _advance(model, chain, unknowns, 0 if held else _SOURCE_MOVES, trace)
+    _advance(model, chain, unknowns, held, trace)
     return trace
 
 
 @kernel
-def _advance(model: Model, chain: Chain, unknowns: Ints, source_moves: int, trace: Trace) -> None:
+def _advance(model: Model, chain: Chain, unknowns: Ints, held: bool, trace: Trace) -> None:
     for sweep in range(len(trace.values) + 1):
         if sweep % 32 == 0:  # Clear the rounding errors of the running sums.
             log_arcs(model, chain)
@@ -164,9 +167,9 @@ def _advance(model: Model, chain: Chain, unknowns: Ints, source_moves: int, trac
         if sweep == len(trace.values):
             break
         sweep_times(model, chain)
-        for _ in range(source_moves * int(chain.values[COUNT])):
-            move_source(model, chain)
-        if source_moves and sweep % 4 == 0:
+        for _ in range((2 if held else _SOURCE_MOVES) * int(chain.values[COUNT])):
+            move_source(model, chain, held)
+        if not held and sweep % 4 == 0:
             toggle_sources(model, chain)
         if len(unknowns):
             move_unknown(model, chain, unknowns[sweep % len(unknowns)])

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from ...compiled import inlined, subroutine
+from .leaks import one_delay
 from .model import COUNT, FIRST, LAG_LAW, SURVIVAL_CELLS, Chain, Model
 from .scene import ARRIVED, HIDDEN, SILENT
 from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION
@@ -17,7 +18,11 @@ from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSM
 _SURE = 1 - 1e-6
 """No link is taken as quite certain, so that no state is impossible and a chain can leave any."""
 
-_ORPHAN = 1e-7
+_ORPHAN = 1e-60
+"""The factor of a hidden node that nothing reached: not quite zero, so that ratios stay defined."""
+
+_ROUNDING = 1e-11
+"""A running sum of hazards below this is only what rounding left of it."""
 
 
 @inlined
@@ -64,7 +69,7 @@ def passage(model: Model, chain: Chain, arc: int, gap: float, period: float) -> 
 @inlined
 def firing(model: Model, hazard: float) -> float:
     """The density, or for discrete delays the chance, of an arrival under this summed hazard."""
-    hazard = max(hazard, 0.0)
+    hazard = hazard if hazard > _ROUNDING else 0.0
     return -math.expm1(-hazard) if model.constants.step > 0 else hazard
 
 
@@ -76,7 +81,7 @@ def arrival_factor(model: Model, chain: Chain, node: int, time: float, hazard: f
     """
     constants = model.constants
     if model.nodes[node].kind != ARRIVED:
-        return firing(model, hazard) + _ORPHAN * constants.stray_rate
+        return firing(model, hazard) + _ORPHAN
     ramp = max(2 * (time - constants.stray_from) / (constants.cut - constants.stray_from), 0.02)
     return firing(model, hazard) + chain.values[STRAY] * constants.stray_rate * ramp
 
@@ -115,14 +120,28 @@ def reading_factors(model: Model, chain: Chain, node: int, time: float) -> tuple
     return 1 - heard, heard * values[MISSED]
 
 
+@subroutine
+def _log_unleaked(model: Model, chain: Chain, node: int, time: float) -> float:
+    """The log-chance that nothing beyond the region reported what `node` sent there."""
+    values, arc = chain.values, len(model.outgoing.nodes) + node
+    gap, hop = model.constants.end - time - values[LAG], model.constants.hop * values[SCALE]
+    log, heard = 0.0, values[REPORTING] * (1 - values[MISSED])
+    for hops in range(1, model.leaks.shape[1] + 1):
+        if model.leaks[node, hops - 1] > 0:
+            passed = 1 - passage(model, chain, arc, one_delay(gap, hops, hop), model.constants.typical_period)[0]
+            log += model.leaks[node, hops - 1] * math.log1p(-heard * passed)
+        heard *= arc_chance(model, chain, arc)
+    return log
+
+
 @inlined
-def node_factor(model: Model, chain: Chain, node: int, time: float, hazard: float) -> float:
-    """A node's own factor: how it came to be reached, if it was, and its reading."""
+def log_node(model: Model, chain: Chain, node: int, time: float, hazard: float) -> float:
+    """The logarithm of a node's own factor: how it came to be reached, if it was, and its reading."""
     right, wrong = reading_factors(model, chain, node, time)
     if time == np.inf:
-        return right + wrong
+        return np.log(right + wrong)
     origin = model.nodes[node].prior if chain.nodes[node].source else arrival_factor(model, chain, node, time, hazard)
-    return (right + wrong) * origin
+    return np.log((right + wrong) * origin) + (_log_unleaked(model, chain, node, time) if len(model.leaks) else 0.0)
 
 
 @inlined
@@ -228,9 +247,8 @@ def log_nodes(model: Model, chain: Chain) -> float:
     """The logarithm of all other factors: of the nodes, the sources and the rates of faults."""
     constants, values = model.constants, chain.values
     log = constants.quiet * math.log1p(-values[FALSE] * constants.span / constants.duration) - values[STRAY] * constants.arrived
-    product = 1.0
     for node in range(len(chain.nodes)):
         state = chain.nodes[node]
         if state.time < np.inf or model.nodes[node].kind == ARRIVED:
-            log, product = _times(log, product, node_factor(model, chain, node, state.time, state.hazard))
-    return log + np.log(product) + log_source_prior(model, chain)
+            log += log_node(model, chain, node, state.time, state.hazard)
+    return log + log_source_prior(model, chain)

@@ -11,7 +11,6 @@ from ...simulation.draws import draw_delay, draw_period
 from ...simulation.heap import pop, push
 from ...simulation.streams import Stream
 from ...spread import Dynamics
-from .scene import ARRIVED, SILENT
 
 _TRIES = 8
 
@@ -68,17 +67,19 @@ def grow(
 
 
 @kernel
-def lay_routes(nodes: np.ndarray, free: Growth, lag: float, cut: float) -> Floats:
+def lay_routes(nodes: np.ndarray, free: Growth, arrivals: Ints, lag: float, cut: float) -> Floats:
     """Fix times along the routes of a `free` growth from the sources, so that each reading is met.
 
-    A route is stretched or squeezed back to its last node that has a time already.
+    Readings go earliest first, and a route is stretched or squeezed back to its last node with an
+    earlier time.
     """
     fixed = np.full(len(nodes), np.inf)
     for node in free.order:
-        known, planned = nodes[node], free.times[node]
         if free.parents[node] < 0:
-            fixed[node] = planned
-        if fixed[node] < np.inf or known.kind != ARRIVED:
+            fixed[node] = free.times[node]
+    for node in arrivals:
+        known, planned = nodes[node], free.times[node]
+        if fixed[node] < np.inf or planned == np.inf:
             continue
         margin = min(known.high - known.low, cut - free.times[free.order[0]]) * 0.1
         time = min(max(planned, known.low + margin - 2 * lag), known.high - margin - 0.3 * lag)
@@ -88,8 +89,8 @@ def lay_routes(nodes: np.ndarray, free: Growth, lag: float, cut: float) -> Float
         if fixed[base] < time:
             fixed[node], step = time, free.parents[node]
             while step != base:
+                # Readings are the quick ones among many, so the last steps of a route were short.
                 share = (free.times[step] - free.times[base]) / (planned - free.times[base])
-                if nodes[step].kind != SILENT or lag > 0:
-                    fixed[step] = min(fixed[step], fixed[base] + share * (time - fixed[base]))
+                fixed[step] = min(fixed[step], fixed[base] + share**0.7 * (time - fixed[base]))
                 step = free.parents[step]
     return fixed

@@ -54,7 +54,7 @@ class Constants(NamedTuple):
     step: float
     growth: float
     period_step: float
-    recovers: bool
+    typical_period: float
     earliest: float
     latest: float
     stray_from: float
@@ -71,6 +71,7 @@ class Model(NamedTuple):
     incoming: Adjacency
     arcs: np.ndarray
     nodes: np.ndarray
+    leaks: Floats
     survival: Floats
     quantiles: Floats
     ladders: Floats
@@ -103,7 +104,7 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
     """Tabulate `scene`. The `accounts` of stage 2 say how far back the start may lie."""
     network, dynamics, unknowns = scene.network, scene.dynamics, scene.unknowns
     laws, ladders = list(unknowns.laws), list(unknowns.ladders)
-    arcs = np.ones(len(network.outgoing.nodes), ARC)
+    arcs = np.ones(len(network.outgoing.nodes) + len(scene.leaks), ARC)
     if dynamics.repeated and has_density(scene):
         laws = [law.repeated(dynamics.transmission) for law in laws]
         arcs["chance"] = 1 / dynamics.transmission
@@ -114,7 +115,7 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
     nodes = scene.nodes.copy()
     distrust = _WRONG_DIRECTION if unknowns.is_open(FALSE) else 1e-9
     via = nodes["via"][network.outgoing.nodes]
-    arcs["trust"] = np.where((via < 0) | (via == network.arc_tails), 1, distrust)
+    arcs["trust"][: len(via)] = np.where((via < 0) | (via == network.arc_tails), 1, distrust)
     nodes["prior"] *= np.where(nodes["via"] < 0, 1, distrust)
 
     rungs = max(len(ladder.values) for ladder in ladders)
@@ -131,6 +132,7 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
         incoming=_unsigned(network.incoming),
         arcs=arcs,
         nodes=nodes,
+        leaks=scene.leaks,
         survival=np.array([_survival(law) for law in (*laws, period)]),
         quantiles=np.array([*(law.quantiles / law.mean for law in laws), period.quantiles]),
         ladders=values,
@@ -162,7 +164,7 @@ def _constants(scene: Scene, accounts: Accounts) -> Constants:
         step=step,
         growth=scene.dynamics.growth,
         period_step=period.step if period else 0.0,
-        recovers=period is not None,
+        typical_period=period.mean if period else np.inf,
         earliest=first,
         latest=last,
         stray_from=min(window.cut - window.span, window.cut - 0.5 * hop) if window.has_times else earliest,

@@ -14,7 +14,7 @@ from .density import (
     inflow,
     log_arcs,
     log_nodes,
-    node_factor,
+    log_node,
     outflow_change,
     settle,
 )
@@ -47,7 +47,7 @@ def delay_at(model: Model, chain: Chain, arc: int, level: float) -> float:
 @inlined
 def fresh_period(model: Model, chain: Chain) -> float:
     """An infectious period from its prior, which therefore cancels in every ratio."""
-    if not model.constants.recovers:
+    if model.constants.typical_period == np.inf:
         return np.inf
     return quantile(model.quantiles[PERIOD_LAW], model.constants.period_step, uniform(chain.stream))
 
@@ -102,7 +102,7 @@ def sweep_times(model: Model, chain: Chain) -> None:
         state, known = chain.nodes[node], model.nodes[node]
         if state.source or (state.exposed == 0 and state.time == np.inf and known.kind != ARRIVED):
             continue
-        if model.constants.recovers or not is_pinned(model, chain, node) or uniform(chain.stream) < 0.2:
+        if model.constants.typical_period < np.inf or not is_pinned(model, chain, node) or uniform(chain.stream) < 0.2:
             _move_time(model, chain, node, known.kind == ARRIVED and known.low > -np.inf)
 
 
@@ -115,7 +115,7 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
         if state.time == np.inf:
             return
         time = nudged(model, chain, state.time)
-        if choice > 0.85 and model.constants.recovers:
+        if choice > 0.85 and model.constants.typical_period < np.inf:
             time, period = state.time, fresh_period(model, chain)
     else:
         time = _from_reading(model, chain, node) if timed and choice < 0.25 else fresh_arrival(model, chain, node)
@@ -132,13 +132,12 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
         log_survival, hazard, trusted = 0.0, state.hazard, state.hazard
         if model.nodes[node].kind == ARRIVED or not redraw or (side and when < np.inf):
             log_survival, hazard, trusted = inflow(model, chain, node, when)
-        own = node_factor(model, chain, node, when, trusted)
         if redraw:
             proposal = firing(model, hazard) if when < np.inf else 1.0
             if timed:
                 proposal += agreement(model, chain, node, when) * (model.constants.step or 1.0) / math.exp(log_survival)
-            own, log_survival = own / proposal, 0.0
-        log_ratio += (2 * side - 1) * (log_survival + np.log(own))
+            log_survival = -np.log(proposal)
+        log_ratio += (2 * side - 1) * (log_survival + log_node(model, chain, node, when, trusted))
     if log_ratio < np.inf and accepts(chain, log_ratio):
         settle(model, chain, node, time, period, trusted)
 

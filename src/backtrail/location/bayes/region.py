@@ -10,11 +10,10 @@ from ...network import Adjacency, Network
 from ...parallel import thread_map
 from ...simulation.heap import pop, push
 
-_BALL = 12
+_BALL = 30
 """Nodes that a search from one reading may label, for each candidate wanted."""
 
 _MOST_READINGS = 32
-_TRACED = 1000
 
 
 class Ball(NamedTuple):
@@ -63,21 +62,18 @@ def search_ball(adjacency: Adjacency, lengths: Floats, starts: Ints, most: int) 
 
 
 class Region(NamedTuple):
-    """Nodes in rising order, the arcs to keep between them, and candidates from the most central."""
+    """Nodes in rising order, the arcs between them and out of them, and candidates from the most central."""
 
     nodes: Ints
     arcs: Ints
+    leaving: Ints
     candidates: Ints
 
 
 def choose_region(
-    network: Network, lengths: Floats, arrivals: Ints, informers: Ints, watched: Bools, allowed: Bools, size: int
+    network: Network, lengths: Floats, arrivals: Ints, informers: Ints, allowed: Bools, size: int
 ) -> Region:
-    """Choose up to `size` of the `allowed` nodes as candidates, and the network that links them to `arrivals`.
-
-    It holds their shortest routes to the first arrivals, their neighbours, and every `watched` node
-    next to any of these, since silence next to a node is evidence against it.
-    """
+    """Choose up to `size` of the `allowed` nodes as candidates, with their shortest routes to `arrivals`."""
     chosen = arrivals[spread_over(len(arrivals), _MOST_READINGS)]
     incoming = network.incoming
     balls = thread_map(lambda i: search_ball(incoming, lengths, chosen[i : i + 1], _BALL * size), range(len(chosen)))
@@ -85,21 +81,18 @@ def choose_region(
 
     inner = np.zeros(network.n_nodes, dtype=bool)
     traced = inner.copy()
-    traced[candidates[:_TRACED]] = True
+    traced[candidates] = True
     for ball in balls:
         places = np.flatnonzero(traced[ball.nodes])
         while len(places):
             inner[ball.nodes[places]] = True
             places = np.unique(ball.before[places])
             places = places[places >= 0]
-    heads = network.outgoing.nodes
-    neighbours = heads[_arcs_from(network, candidates[np.diff(network.outgoing.indptr)[candidates] < size // 10])]
-    inner[np.r_[candidates, arrivals[: 4 * size], informers, neighbours[: 2 * size]]] = True
-
-    arcs = _arcs_from(network, np.flatnonzero(inner))
-    arcs = arcs[inner[heads[arcs]] | watched[heads[arcs]]]
-    inner[heads[arcs]] = True
-    return Region(np.flatnonzero(inner).astype(np.int32), arcs, candidates)
+    inner[np.r_[candidates, arrivals[: 8 * size], informers]] = True
+    nodes = np.flatnonzero(inner).astype(np.int32)
+    arcs = _arcs_from(network, nodes)
+    within = inner[network.outgoing.nodes[arcs]]
+    return Region(nodes, arcs[within], arcs[~within], candidates)
 
 
 def spread_over(total: int, most: int) -> Ints:

@@ -11,6 +11,7 @@ from ...laws import Law
 from ...network import Network
 from ...spread import UNKNOWN, Dynamics, Spread
 from ..query import Query
+from .leaks import HOPS, count_leaks
 from .region import Region, choose_region
 from .unknowns import Unknowns, list_unknowns
 from .window import Window, open_window
@@ -21,8 +22,9 @@ HIDDEN, UNLISTED, SILENT, ARRIVED = range(4)
 NODE = np.dtype([("low", "f8"), ("high", "f8"), ("prior", "f8"), ("via", "i4"), ("kind", "i4")])
 
 _READINGS = 30
-_CANDIDATES = 2500
-_ARCS_PER_CANDIDATE = 60
+_CANDIDATES = 800
+_WHOLE_NODES, _WHOLE_ARCS = 6, 150
+"""A network with no more nodes and arcs than this for each candidate wanted is taken whole."""
 
 _COUNT_ODDS = {None: (1, 0.01, 0.001), "auto": (1, 0.5, 0.25, 0.125, 0.0625)}
 """Prior odds of 1, 2, ... sources."""
@@ -43,6 +45,9 @@ class Scene:
         A typical delay, at scale 1.
     members
         The number in the whole network of each node in the region.
+    dynamics, leaks
+        The spread on the region, and each node's routes out of it, by their number of hops. With leaks,
+        the real arcs are followed by one for each node, which stands for all that leave the region there.
     candidates
         The nodes that may be a source, from the most central if the region is only a part.
     count_odds
@@ -60,6 +65,7 @@ class Scene:
     members: Ints
     network: Network
     dynamics: Dynamics
+    leaks: Floats
     candidates: Ints
     count_odds: Mapping[int, float]
 
@@ -118,19 +124,36 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     prior = _prior(query)
     region = _region(query, window, lengths, prior, round(_CANDIDATES * max(query.effort, 0.25) * reach))
     if region is None:
-        members, local, dynamics = np.arange(network.n_nodes, dtype=np.int32), network, whole
-        candidates = np.flatnonzero(prior).astype(np.int32)
+        members, candidates = np.arange(network.n_nodes, dtype=np.int32), np.flatnonzero(prior).astype(np.int32)
+        local, dynamics, leaks = network, whole, np.empty((0, HOPS), np.float32)
     else:
-        members, places = region.nodes, _places(region.nodes, network.n_nodes)
-        tails, heads = places[network.arc_tails[region.arcs]], places[network.outgoing.nodes[region.arcs]]
-        local, candidates = Network(range(len(members)), tails, heads, directed=True), places[region.candidates]
-        dynamics = whole._replace(
-            stretch=whole.stretch[region.arcs] if len(whole.stretch) else whole.stretch,
-            chance=whole.chance[region.arcs] if len(whole.chance) else whole.chance,
-        )
+        members, candidates = region.nodes, np.searchsorted(region.nodes, region.candidates).astype(np.int32)
+        local, dynamics, leaks = _cut_out(query, whole, region)
     unknowns = list_unknowns(spread, network, window, hop, robust)
     return Scene(
-        query, spread, window, unknowns, whole, lengths, prior, hop, members, local, dynamics, candidates, count_odds
+        query, spread, window, unknowns, whole, lengths, prior, hop, members, local, dynamics, leaks, candidates, count_odds
+    )
+
+
+def _cut_out(query: Query, whole: Dynamics, region: Region) -> tuple[Network, Dynamics, Floats]:
+    """The region as a network, the spread on it, and its leaks."""
+    network, size = query.network, len(region.nodes)
+    places = _places(region.nodes, network.n_nodes)
+    tails, heads = places[network.arc_tails[region.arcs]], places[network.outgoing.nodes[region.arcs]]
+    leakers = places[network.arc_tails[region.leaving]]
+    watched = np.full(network.n_nodes, query.observed.case_list)
+    watched[query.observed.nodes] = True
+
+    def cut(values: Floats) -> Floats:
+        if not len(values):
+            return values
+        sums, counts = np.bincount(leakers, values[region.leaving], size), np.bincount(leakers, minlength=size)
+        return np.r_[values[region.arcs], np.where(counts, sums / np.maximum(counts, 1), 1)].astype(np.float32)
+
+    return (
+        Network(range(size), tails, heads, directed=True),
+        whole._replace(stretch=cut(whole.stretch), chance=cut(whole.chance)),
+        count_leaks(network, region.leaving, leakers, size, watched),
     )
 
 
@@ -164,13 +187,11 @@ def _count_odds(query: Query, robust: bool) -> dict[int, float]:
 def _region(query: Query, window: Window, lengths: Floats, prior: Floats, size: int) -> Region | None:
     """The region to work in, or ``None`` if the whole network is small enough."""
     network, observed = query.network, query.observed
-    if network.n_nodes <= 2 * size and len(network.outgoing.nodes) <= _ARCS_PER_CANDIDATE * size:
+    if network.n_nodes <= _WHOLE_NODES * size and len(network.outgoing.nodes) <= _WHOLE_ARCS * size:
         return None
-    watched = np.full(network.n_nodes, observed.case_list)
-    watched[observed.nodes] = True
     arrivals = observed.nodes[np.r_[window.telling, np.setdiff1d(np.flatnonzero(window.arrived), window.telling)]]
     informers = observed.via[window.arrived & (observed.via >= 0)]
-    return choose_region(network, lengths, arrivals, informers, watched, prior > 0, size)
+    return choose_region(network, lengths, arrivals, informers, prior > 0, size)
 
 
 def _places(members: Ints, n: int) -> Ints:

@@ -70,7 +70,7 @@ def screen(
             log_share[column, node] = _rough_log(travel.share[column, sender])
 
     if np.isnan(settings[0].start):
-        _drop_shared(variance, columns)
+        _drop_shared(variance, columns, np.float32(tolerance.hop_sd**2))
 
     scores, starts = np.zeros((2, len(settings), n), np.float32)
     half, zero = np.float32(0.5), np.float32(0)
@@ -90,10 +90,11 @@ def screen(
             noise = np.float32(lag_variance + setting.start_variance + ((high - low) ** 2 / 12 if timed else 0))
             means, variances, log_shares = mean[column], variance[column], log_share[column]
             if timed:
+                say = np.float32(1 / (1 + column / 8))  # Later readings mostly repeat what earlier ones said.
                 for node in range(n):
                     gap, spread = start[node] + scale * means[node] - bound, scale * scale * variances[node] + noise
                     fit = log_shares[node] - half * (gap * gap / spread + _rough_log(np.float32(6.28) * spread))
-                    score[node] += max(fit, floor)
+                    score[node] += say * max(fit, floor)
             elif high < np.inf:
                 for node in range(n):
                     gap = max(start[node] + scale * means[node] - bound, zero)
@@ -104,12 +105,12 @@ def screen(
                     gap = min(start[node] + scale * means[node] - bound, zero)
                     fit = -half * gap * gap / (scale * scale * variances[node] + noise)
                     never = _rough_log(log_shares[node] / (log_shares[node] - np.float32(1)) + np.float32(1e-9))
-                    score[node] += max(fit, floor, never)
+                    score[node] += half * max(fit, floor, never)
     return scores, starts
 
 
 @summing_kernel
-def _drop_shared(variance: Floats, columns: Columns) -> None:
+def _drop_shared(variance: Floats, columns: Columns, kept: np.float32) -> None:
     """Far from the monitors, most of the way is common to all readings, and only moves a free start."""
     shared = variance[0].copy()
     for column in range(len(variance)):
@@ -118,7 +119,7 @@ def _drop_shared(variance: Floats, columns: Columns) -> None:
                 shared[node] = min(shared[node], variance[column, node])
     for column in range(len(variance)):
         for node in range(len(shared)):
-            variance[column, node] = max(variance[column, node] - np.float32(0.9) * shared[node], shared[node] / 10)
+            variance[column, node] = max(variance[column, node] - max(shared[node] - kept, 0), min(shared[node], kept))
 
 
 @summing_kernel

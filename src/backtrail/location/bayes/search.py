@@ -12,12 +12,12 @@ from .likelihood import Fits, weigh_sets
 from .scene import Scene
 from .screen import SETTING, Tolerance, screen
 from .travel import Columns, Travel, list_columns, simulate_travel
-from .unknowns import FALSE, LAG, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
+from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
 
 _TEMPER = 0.75
 
 TUNE = np.array([0.2, 0.25, 0.8, 1.0, 0.01, 10.0, 1.0, 8.0])
-_FIRST_WAVE = 32
+_FIRST_WAVE = 48
 _NEGLIGIBLE = 0.003
 _GRID_STEP = 1.5
 
@@ -142,7 +142,10 @@ class _Search:
         """
         scores, starts = self._screen(partners)
         best = scores.max(axis=0)
-        order = np.argsort(-best, kind="stable")[: len(best) - len(partners)].astype(np.int32)
+        turns = best.copy()
+        if self.scene.is_local:  # The most central go first, whatever their rough score.
+            turns[: _FIRST_WAVE // 2] += 1e4
+        order = np.argsort(-turns, kind="stable")[: len(best) - len(partners)].astype(np.int32)
 
         def weigh(span: tuple[int, int]) -> Fits:
             nodes = order[slice(*span)]
@@ -199,6 +202,7 @@ class _Search:
         values = np.tile([ladder.values[min(1, len(ladder.values) - 1)] for ladder in scene.unknowns.ladders], (len(logs), 1))
         values[:, [SHAPE, TRANSMISSION, STRAY]] = self.regime.shape, self.regime.transmission, self.regime.stray
         values[:, SCALE], values[:, LAG] = self.settings["scale"][cells], self.settings["lag"][cells]
+        values[:, MISSED] *= not len(scene.leaks)  # A chain's first state ignores leaks, and would blame misses.
         values[:, REPORTING] = self.columns.heard.min()
         sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
         sources[:, : sets.shape[1]] = scene.candidates[sets]

@@ -12,7 +12,7 @@ from .density import (
     firing,
     inflow,
     log_source_prior,
-    node_factor,
+    log_node,
     outflow_change,
     passage,
     settle,
@@ -23,10 +23,10 @@ from .unknowns import SCALE
 
 
 @subroutine
-def move_source(model: Model, chain: Chain) -> None:
-    """Propose one change to one of the sources."""
+def move_source(model: Model, chain: Chain, held: bool) -> None:
+    """Propose one change to one of the sources; only to its time if `held`."""
     slot = below(chain.stream, int(chain.values[COUNT]))
-    source, choice = chain.sources[slot], uniform(chain.stream)
+    source, choice = chain.sources[slot], uniform(chain.stream) * (0.2 if held else 1.0)
     state = chain.nodes[source]
     if choice < 0.2:
         period = fresh_period(model, chain) if choice < 0.05 else state.period
@@ -147,7 +147,7 @@ def _retime(model: Model, chain: Chain, node: int, time: float, period: float, a
     for side in range(2):
         when = time if side else chain.nodes[node].time
         log_survival, _, trusted = inflow(model, chain, node, when)
-        log_ratio += (2 * side - 1) * (log_survival + np.log(node_factor(model, chain, node, when, trusted)))
+        log_ratio += (2 * side - 1) * (log_survival + log_node(model, chain, node, when, trusted))
     if apply:
         settle(model, chain, node, time, period, trusted)
     return log_ratio
@@ -157,9 +157,9 @@ def _retime(model: Model, chain: Chain, node: int, time: float, period: float, a
 def _flag(model: Model, chain: Chain, node: int, source: bool) -> float:
     """Mark `node` as a source or not, and return the log-ratio."""
     state = chain.nodes[node]
-    before = node_factor(model, chain, node, state.time, state.hazard)
+    before = log_node(model, chain, node, state.time, state.hazard)
     state.source = source
-    return np.log(node_factor(model, chain, node, state.time, state.hazard) / before)
+    return log_node(model, chain, node, state.time, state.hazard) - before
 
 
 @inlined

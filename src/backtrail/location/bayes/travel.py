@@ -13,14 +13,20 @@ from ...arrays import Floats, Ints
 from ...compiled import kernel, summing_kernel
 from ...network import Adjacency
 from ...parallel import spans, thread_map
+from ...simulation.draws import arc_chance, attempt_time
 from ...simulation.lanes import LaneDelays, draw_lanes, relax_lanes
 from ...simulation.streams import Stream, stream_seeds, uniform
+from ...spread import Dynamics
+from .leaks import route_time
 from .region import spread_over
 from .scene import ARRIVED, SILENT, UNLISTED, Scene
 from .unknowns import REPORTING, Regime
 
 _GROUPS = 24
 _GUESSED_REPORTING = 0.4
+_GUARDED = 3
+"""For how many arrivals later nodes are closed. With more, one missed reading would cut off too many."""
+
 _PATIENCE = 2.5
 """Where links fail, a detour of more hops than this counts as no arrival: rare long ones would swamp the moments."""
 
@@ -30,7 +36,8 @@ class Columns(NamedTuple):
 
     Column ``c`` holds ``members[indptr[c]:indptr[c + 1]]``, each of which reports its arrival with
     probability `heard`. The first report came between `low` and `high`, and from `via` unless that is -1.
-    The first of many reports has a short lag: `haste` times the usual one.
+    The first of many reports has a short lag: `haste` times the usual one. From `first_leak` on,
+    the members stand for the silent nodes beyond them, outside the region.
     """
 
     indptr: Ints
@@ -40,6 +47,7 @@ class Columns(NamedTuple):
     high: Floats
     via: Ints
     haste: Floats
+    first_leak: int
 
 
 class Travel(NamedTuple):
@@ -68,12 +76,16 @@ def list_columns(scene: Scene, most: int) -> Columns:
     pooled = np.count_nonzero(nodes["low"][quiet] >= min(window.cut, window.as_of))
     groups = [quiet[first:pooled:_GROUPS] for first in range(min(pooled, _GROUPS))]
     columns = [*arrivals[:, None], *groups, *quiet[pooled:][:_GROUPS, None]]
+    first_leak = len(columns)
+    columns += _leak_groups(scene.leaks)
 
     members = np.concatenate(columns).astype(np.int32)
     indptr = np.cumsum([0, *map(len, columns)], dtype=np.int32)
     reporting = _GUESSED_REPORTING if scene.unknowns.is_open(REPORTING) else scene.unknowns.ladders[REPORTING].values[0]
     lasts = nodes[members[indptr[1:] - 1]]
+    lasts[first_leak:] = (window.cut, np.inf, 0, -1, SILENT)
     heard = np.where(nodes["kind"][members] == UNLISTED, reporting, 1.0)
+    heard[indptr[first_leak] :] = reporting
     return Columns(
         indptr=indptr,
         members=members,
@@ -82,7 +94,16 @@ def list_columns(scene: Scene, most: int) -> Columns:
         high=lasts["high"].copy(),
         via=np.where(lasts["kind"] == ARRIVED, lasts["via"], -1).astype(np.int32),
         haste=np.maximum(np.add.reduceat(heard, indptr[:-1]) / 4, 1) ** -0.5,
+        first_leak=first_leak,
     )
+
+
+def _leak_groups(leaks: Floats) -> list[Ints]:
+    """Group the nodes by how much they leak, so that a reached hub does not drown the evidence of the rest."""
+    sizes = leaks[:, :2].sum(axis=1)
+    classes = np.where(leaks.any(axis=1), np.digitize(sizes, [6, 25, 100]), -1)
+    members = [np.flatnonzero(classes == size) for size in range(4)]
+    return [nodes[first::4] for nodes in members for first in range(min(len(nodes), 4))]
 
 
 def simulate_travel(scene: Scene, columns: Columns, regime: Regime, lanes: int) -> Travel:
@@ -100,31 +121,61 @@ def simulate_travel(scene: Scene, columns: Columns, regime: Regime, lanes: int) 
     def fill(span: tuple[int, int]) -> None:
         times, others = np.empty((2, scene.network.n_nodes, lanes), np.float32)
         for column in range(*span):
-            _search(incoming, delays, columns, column, streams[column : column + 1], times, others)
+            members, stream = slice(*columns.indptr[column : column + 2]), streams[column : column + 1]
+            nodes, heard, closed = columns.members[members], columns.heard[members], _closed(scene, columns, column)
+            times.fill(np.inf)
+            if columns.via[column] >= 0:
+                _race(incoming, delays, nodes[0], columns.via[column], times, others)
+            else:
+                if column < columns.first_leak:
+                    _start_members(nodes, heard, stream, times)
+                else:
+                    _start_leaks(dynamics, len(incoming.nodes), scene.leaks, nodes, heard[0], scene.hop, stream, times)
+                times[closed] = -np.inf  # Never improved, so never passed through.
+                relax_lanes(incoming, delays, nodes, times)
+                times[closed] = np.inf
             _record(times, scene.candidates, column, patience, travel)
 
     thread_map(fill, spans(count, 6))
     return travel
 
 
-@kernel
-def _search(
-    incoming: Adjacency, delays: LaneDelays, columns: Columns, column: int, stream: Stream, times: Floats, others: Floats
-) -> None:
-    """Fill `times` with the travel times to one column. `others` is room to work in."""
-    first, stop, via = columns.indptr[column], columns.indptr[column + 1], columns.via[column]
-    lanes = times.shape[1]
-    times.fill(np.inf)
-    if via < 0:
-        for place in range(first, stop):
-            for lane in range(lanes):
-                if columns.heard[place] == 1 or uniform(stream) < columns.heard[place]:
-                    times[columns.members[place], lane] = 0
-        relax_lanes(incoming, delays, columns.members[first:stop], times)
-        return
+def _closed(scene: Scene, columns: Columns, column: int) -> Ints:
+    """The nodes that cannot lie on the route to one of the first arrivals, as they were reached after it."""
+    if column >= _GUARDED or scene.unknowns.expects_lag:
+        return np.empty(0, int)
+    kind = scene.nodes["kind"]
+    return np.flatnonzero((scene.nodes["low"] >= columns.high[column]) & ((kind == SILENT) | (kind == ARRIVED)))
 
-    # Race the recorded link against all others, with the monitor itself closed to traffic.
-    node = columns.members[first]
+
+@kernel
+def _start_members(nodes: Ints, heard: Floats, stream: Stream, times: Floats) -> None:
+    for place in range(len(nodes)):
+        for lane in range(times.shape[1]):
+            if heard[place] == 1 or uniform(stream) < heard[place]:
+                times[nodes[place], lane] = 0
+
+
+@kernel
+def _start_leaks(
+    dynamics: Dynamics, n_arcs: int, leaks: Floats, nodes: Ints, heard: float, hop: float, stream: Stream, times: Floats
+) -> None:
+    """Start each node at the time that its quickest route out of the region takes to a report."""
+    for node in nodes:
+        chance = heard
+        for hops in range(1, leaks.shape[1] + 1):
+            chance *= arc_chance(dynamics, n_arcs + node)
+            for lane in range(times.shape[1] if leaks[node, hops - 1] > 0 else 0):
+                level = (1 - uniform(stream) ** (1 / leaks[node, hops - 1])) / chance
+                if level < 1:
+                    time = route_time(attempt_time(dynamics, n_arcs + node, level), hops, hop)
+                    times[node, lane] = min(times[node, lane], max(time, 1e-3 * hop))
+
+
+@kernel
+def _race(incoming: Adjacency, delays: LaneDelays, node: int, via: int, times: Floats, others: Floats) -> None:
+    """Travel times to `node` in the draws where it is reached from `via`. `others` is room to work in."""
+    lanes = times.shape[1]
     others.fill(np.inf)
     senders = incoming.nodes[incoming.indptr[node] : incoming.indptr[node + 1]]
     for place in range(len(senders)):

@@ -74,6 +74,12 @@ class Unknowns:
         return len(self.ladders[unknown].values) > 1
 
     @property
+    def expects_lag(self) -> bool:
+        """Whether reports probably come later than the arrivals, and so in another order."""
+        lag = self.ladders[LAG]
+        return bool(lag.chances @ (lag.values > 0) > 0.5)
+
+    @property
     def dormancy(self) -> float:
         """The chance that a source reports long before it starts to spread, as small first clusters do.
 
