@@ -57,8 +57,8 @@ def _accuracy(evaluation: Evaluation) -> Section:
 def _bars(frame: pl.DataFrame) -> figure:
     rows = list(range(len(frame)))
     values, lows, highs = (frame[name].to_numpy() for name in ("value", "low", "high"))
-    ranges = {"x_range": (0, 1.02), "y_range": (len(rows) - 0.4, -0.6)}
-    plot = chart("Source ranked first", "", height=70 + 34 * len(rows), **ranges)
+    height, downwards = 70 + 34 * len(rows), (len(rows) - 0.4, -0.6)
+    plot = chart("Source ranked first", "", height=height, x_range=(0, 1.02), y_range=downwards)
     plot.hbar(rows, 0.6, 0, values, color=BLUE, alpha=0.45, line_color=None)
     plot.segment(lows, rows, highs, rows, color=BLUE, line_width=2)
     plot.xaxis.formatter = NumeralTickFormatter(format="0%")

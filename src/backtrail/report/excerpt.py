@@ -13,6 +13,8 @@ _MOST_ARCS = 4_000_000
 _ARCS_A_LEVEL = 1000  # What a level costs, however few arcs it has.
 _MOST_MAPPED, _MOST_SPARSE, _MOST_DENSE = 3000, 1200, 260
 _FEWEST, _AROUND, _AROUND_DENSE = 400, 5, 40
+_FEW = 80  # So few nodes are drawn with all their links, however many.
+_HUBS = 20  # The mean degree at the end of a link, beyond which hubs make a tangle.
 _DENSE = 3.5  # Links a node, beyond which a drawing of them all is a tangle.
 
 
@@ -32,9 +34,8 @@ class Excerpt(NamedTuple):
     @property
     def is_dense(self) -> bool:
         """Whether the links are too many to follow by eye."""
-        return (
-            len(self.nodes) > 80 and max(_density(self.network), len(self.tails) / len(self.nodes)) > _DENSE
-        )
+        count = len(self.nodes)
+        return count > _FEW and (_is_tangled(self.network) or len(self.tails) > _DENSE * count)
 
     def routes_alone(self) -> "Excerpt":
         """The same nodes, with only the links of the forest."""
@@ -79,7 +80,7 @@ def excerpt_of(network: Network, wanted: Ints, parents: Ints | None = None) -> E
         parents = forest(network, wanted[:1])
         flood(network, parents, wanted[:1])
     mapped = {"x", "y"} <= network.node_values.keys()
-    dense = not mapped and _density(network) > _DENSE
+    dense = not mapped and _is_tangled(network)
     most = _MOST_MAPPED if mapped else _MOST_DENSE if dense else _MOST_SPARSE
     core = _with_routes(wanted[: most if network.n_nodes <= most else most // 2], parents, most)
     # Too much around the core would shrink it; in a dense network, the neighbours of hubs would swamp it.
@@ -98,8 +99,10 @@ def excerpt_of(network: Network, wanted: Ints, parents: Ints | None = None) -> E
     return Excerpt(network, nodes, positions, tails, heads, above)
 
 
-def _density(network: Network) -> float:
-    return network.n_links / network.n_nodes
+def _is_tangled(network: Network) -> bool:
+    """Whether it has many links a node, or hubs that put every node near every other."""
+    degrees = network.degrees.astype(float)
+    return bool(network.n_links > _DENSE * network.n_nodes or degrees @ degrees > _HUBS * degrees.sum())
 
 
 def _with_routes(wanted: Ints, parents: Ints, most: int) -> Ints:

@@ -119,7 +119,7 @@ def _picture(found: Located, extra: Sequence[Marks | Lines]) -> Section:
     scored = found.estimate.probabilities is None
     layers: list[Marks | Lines] = [
         _route_lines(excerpt, routes, reached[:0] if lost else np.setdiff1d(reached, wrong)),
-        Marks("Best scores" if scored else "Possible source", candidates, "circle", sizes, RED, "white", 0.9),
+        Marks("Best scores" if scored else "Possible source", candidates, "circle", sizes, RED, "white"),
         *monitor_marks(observed),
         Marks("Looks wrong", wrong, "diamond", 17, PURPLE, INK),
         *extra,

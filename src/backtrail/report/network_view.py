@@ -28,6 +28,8 @@ from .rendering import asset
 
 _MOST_LINKS, _MOST_MAPPED_LINKS = 2000, 10_000
 _MOST_LABELS = 40
+_SEE_THROUGH = ":host { background: none !important; }"
+_NOT_IN_PRINT = "@media print { :host { display: none !important; } }"
 _HINT = "Point at a node for details. Drag to move; Ctrl and scroll, or + and \u2212, to zoom."
 
 
@@ -86,9 +88,7 @@ def _frame() -> figure:
     )
     wheel = WheelZoomTool(modifiers="ctrl", visible=False)  # Plain scrolling moves the page.
     plot.add_tools(wheel)
-    plot.toolbar.update(
-        logo=None, active_scroll=wheel, stylesheets=[":host { background: none !important; }"]
-    )
+    plot.toolbar.update(logo=None, active_scroll=wheel, stylesheets=[_SEE_THROUGH, _NOT_IN_PRINT])
     plot.axis.visible = plot.grid.visible = False
     return plot
 
@@ -156,7 +156,7 @@ def _add_labels(plot: figure, nodes: ColumnDataSource, marked: int) -> None:
         "text_color": "colour",
     }
     backing = {"background_fill_color": "white", "background_fill_alpha": 0.75, "padding": 1}
-    plot.segment("x0", "y0", "x1", "y1", source=labels, color=INK, line_width=0.8)
+    plot.segment("x0", "y0", "x1", "y1", source=labels, color=INK, line_width=1.1)
     plot.text("x", "y", "text", source=labels, border_radius=3, **style, **backing)
     given = {"plot": plot, "nodes": nodes, "labels": labels, "marked": marked, "most": _MOST_LABELS}
     place = CustomJS(
@@ -181,4 +181,4 @@ def _search(plot: figure, nodes: ColumnDataSource) -> Row:
     status.update(margin=(0, 0, 6, 0), styles={"color": QUIET, "font-size": "13px"})
     given = {"plot": plot, "nodes": nodes, "rings": rings, "status": status, "hint": _HINT}
     box.js_on_change("value_input", CustomJS(args=given, code=asset("search.js"), module=False))
-    return row(box, status, stylesheets=["@media print { :host { display: none !important; } }"])
+    return row(box, status, stylesheets=[_NOT_IN_PRINT])

@@ -12,11 +12,14 @@ const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]]
 const CORNERS = [[1, 1], [-1, 1], [1, -1], [-1, -1]]
 const LEADING = 8 // These first nodes may be named from afar, with a line.
 const FEW = 70 // With no more than these in view, plain nodes are named too.
+const SPARSE = 400 // With no more than these, a name goes where it hides the fewest plain nodes.
 const TOOLBAR = {x: width - 70, y: height - 15, wide: 70, high: 15}
 
 const visible = [...name.keys()].filter((node) => inside(mark(node)))
 const taken = [TOOLBAR, ...visible.filter((node) => node < marked).map(mark)]
 const named = visible.filter((node) => node < marked || visible.length <= FEW).slice(0, 300)
+const plain = visible.length <= SPARSE ? visible.filter((node) => node >= marked).map(mark) : []
+const hidden = (box) => plain.filter((other) => meet(box, other)).length
 const pen = document.createElement("canvas").getContext("2d")
 pen.font = font
 
@@ -26,8 +29,8 @@ for (const node of named) {
   const spot = ([i, j], gap) => (
     {x: at.x + i * (at.wide + gap + wide), y: at.y + j * (at.high + gap + high), wide, high, i, j, gap}
   )
-  const spots = SIDES.map((side) => spot(side, 1))
-  for (const gap of node < LEADING ? [10, 22, 36, 52] : []) {
+  const spots = SIDES.map((side) => spot(side, 1)).sort((a, b) => hidden(a) - hidden(b))
+  for (const gap of node == 0 ? [10, 22] : node < LEADING ? [10, 22, 36] : []) {
     spots.push(...[...CORNERS, ...SIDES].map((way) => spot(way, gap)))
   }
   const free = spots.find((box) => inside(box) && !taken.some((other) => meet(box, other)))
