@@ -62,7 +62,7 @@ def test_scores_are_never_shown_as_probabilities(results):
 
 
 def test_a_wrong_reading_is_warned_of_and_listed_first():
-    times = {node: abs(node - 10.0) for node in range(0, 21, 2)} | {20: 0.3}
+    times = {node: abs(node - 10.0) for node in range(0, 21, 2)} | {20: 30.0}
     found = bt.locate(line(21), times, spread=NARROW)
     assert page_of(found).warnings == ["Readings that look wrong: 20."]
     assert table(found, "The readings")["Monitor"][0] == "20"

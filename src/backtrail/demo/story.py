@@ -71,7 +71,7 @@ class Story(Result):
 
     def summary(self) -> list[str]:
         """The story, step by step."""
-        observed = self.found.query.observed
+        observed, notes = self.found.query.observed, (*self.found.estimate.notes, *self.network.notes)
         files = [shlex.quote(str(self.folder / f"{name}.csv")) for name in ("network", "readings", "nodes")]
         steps = {
             "Place": [f"Chose {_MONITORS} towns to watch, so as to name a source."],
@@ -79,7 +79,7 @@ class Story(Result):
                 f"An outbreak began in a random town. By {observed.clock.end_text(observed.as_of)} it had "
                 f"reached {observed.reached.sum()} of those monitors."
             ],
-            "Locate": [*self.found.summary(), self.truth],
+            "Locate": [*(line for line in self.found.summary() if line not in notes), self.truth],
             "Contain": self.plan.summary()[:2],
             "Report": [f"Open {self.folder / _REPORT} in a browser."],
             "Your turn": ["backtrail locate {} {} --nodes {}".format(*files)],
