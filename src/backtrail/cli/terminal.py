@@ -33,7 +33,7 @@ def showing_work() -> Iterator[None]:
         def on_start(self, event: Any) -> None:
             if not self.given:
                 self.given = True
-                note("Compiling for this processor. It takes up to half a minute, the first time only.")
+                note("Compiling for this processor. It takes up to a minute, the first time only.")
 
         def on_end(self, event: Any) -> None:
             pass
