@@ -108,7 +108,7 @@ def times_to_half(network, law, runs=1500):
 
 def delay(networks):
     def row(name, network):
-        sources = "all" if network.n_nodes < 1200 else 128
+        sources = "all" if network.n_nodes < 500 else 128
         rival, figures = bt.contain(network, "10%", method="betweenness", sources=sources), []
         for law in LAWS:
             ours = bt.contain(network, "10%", goal="delay", spread=bt.Spread(law))

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..parallel import thread_map
 from ..progress import track
 from .cuts import Cuts
 from .model import CHOOSING, COMPARING, Model
@@ -67,10 +68,13 @@ class Search:
         """What each link is worth for its cost, given the present cuts, on fresh samples."""
         problem, call = self.problem, next(self._calls)
         steps = part * problem.steps / sum(model.cost for model in models)
-        total = np.zeros(problem.network.n_links)
-        for number, model in enumerate(models):
+
+        def worth(number: int) -> Floats:
+            model = models[number]
             seeds = model.seeds(steps * model.cost, problem.seed, CHOOSING, call, number)
-            total += model.worth(self.cuts.live, seeds) / self._uncut[number]
+            return model.worth(self.cuts.live, seeds) / self._uncut[number]
+
+        total = np.sum(thread_map(worth, range(len(models))), axis=0)
         # Among links that no sample has told apart, those between hubs come first.
         return (total / (total.sum() or 1) + self._ties / len(total)) / problem.limits.costs
 
