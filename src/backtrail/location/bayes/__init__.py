@@ -1,14 +1,14 @@
 """The posterior over sources under the model of `Spread`, with a flat prior on the start.
 
 Stage 1 (`screen`) scores every candidate roughly. Stage 2 (`likelihood`, `search`) weighs the better
-ones by simulated travel times. Stage 3 (`density`, `chains`) samples the hidden arrival times, starting
+ones by simulated travel times. Stage 3 (`density`, `refining`) samples the hidden arrival times, starting
 from the answer of stage 2.
 """
 
 from ..query import Estimate, Query
 from .answer import answer, share_at_edge
-from .chains import refine
 from .model import build_model, has_density
+from .refining import refine
 from .scene import Scene, set_scene
 from .search import Survey, survey
 

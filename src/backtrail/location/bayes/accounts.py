@@ -51,12 +51,16 @@ class Accounts(NamedTuple):
         """Each node's chance of being a source; if `shared`, a row's sources split its weight."""
         weights = self.weights / self.counts if shared else self.weights
         present = self.sources >= 0
-        return np.bincount(self.sources[present], np.broadcast_to(weights[:, None], present.shape)[present], n)
+        return np.bincount(
+            self.sources[present], np.broadcast_to(weights[:, None], present.shape)[present], n
+        )
 
     def draw(self, count: int, rng: np.random.Generator) -> "Accounts":
         """`count` equally likely rows, drawn systematically so that each source gets its fair share."""
         order = np.argsort(self.sources[:, 0], kind="stable")
         running = np.cumsum(self.weights[order])
-        drawn = self.rows(order[np.searchsorted(running, (np.arange(count) + rng.random()) / count * running[-1])])
+        drawn = self.rows(
+            order[np.searchsorted(running, (np.arange(count) + rng.random()) / count * running[-1])]
+        )
         start = drawn.start + drawn.start_sd * np.clip(rng.standard_normal(count), -2, 2)
         return drawn._replace(weights=np.full(count, 1 / count), start=start, start_sd=np.zeros(count))

@@ -25,7 +25,9 @@ def share_at_edge(scene: Scene, accounts: Accounts) -> float:
     """The probability of the least central third of the candidates, if others were left out."""
     if not scene.is_local:
         return 0.0
-    return float(accounts.chances(len(scene.members))[scene.candidates[2 * len(scene.candidates) // 3 :]].sum())
+    return float(
+        accounts.chances(len(scene.members))[scene.candidates[2 * len(scene.candidates) // 3 :]].sum()
+    )
 
 
 def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimate:
@@ -36,9 +38,13 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
     probabilities = _probabilities(scene, survey, outside, no_pattern)
 
     by_count = np.bincount(accounts.counts, accounts.weights)
-    source_counts = {count: float(by_count[count]) if count < len(by_count) else 0.0 for count in scene.count_odds}
+    source_counts = {
+        count: float(by_count[count]) if count < len(by_count) else 0.0 for count in scene.count_odds
+    }
     count = 1 if no_pattern > 0.5 and query.sources is None else int(by_count.argmax())
-    shortlists = _shortlists(scene, accounts, count) if count > 1 else [_best(probabilities / probabilities.sum())]
+    shortlists = (
+        _shortlists(scene, accounts, count) if count > 1 else [_best(probabilities / probabilities.sum())]
+    )
 
     drawn = accounts.draw(_DRAWS, np.random.default_rng(query.seed))
     parameters = _parameters(scene, drawn)
@@ -68,7 +74,9 @@ def _probabilities(scene: Scene, survey: Survey, outside: float, no_pattern: flo
         probabilities += total * (outside + 1e-14) * scene.prior
     allowed = scene.prior > 0
     flat = allowed / np.count_nonzero(allowed)
-    return np.minimum(total * ((1 - no_pattern) * probabilities / probabilities.sum() + no_pattern * flat), 1.0)
+    return np.minimum(
+        total * ((1 - no_pattern) * probabilities / probabilities.sum() + no_pattern * flat), 1.0
+    )
 
 
 def _why_not(scene: Scene, probabilities: Floats, no_pattern: float) -> str | None:

@@ -54,7 +54,9 @@ def passage(model: Model, chain: Chain, arc: int, gap: float, period: float) -> 
     wait, pace = min(gap, period), model.arcs[arc].pace / chain.values[SCALE]
     if constants.step > 0:
         steps, most = np.rint(gap / constants.step), np.floor(period / constants.step + 1e-9)
-        before = 1 - chance * (1 - _survival(model, law, (min(steps - 1, most) + 0.5) * constants.step * pace)[0])
+        before = 1 - chance * (
+            1 - _survival(model, law, (min(steps - 1, most) + 0.5) * constants.step * pace)[0]
+        )
         after = 1 - chance * (1 - _survival(model, law, (min(steps, most) + 0.5) * constants.step * pace)[0])
         return before, math.log(before / after)
     x = wait * pace
@@ -128,7 +130,9 @@ def _log_unleaked(model: Model, chain: Chain, node: int, time: float) -> float:
     log, heard = 0.0, values[REPORTING] * (1 - values[MISSED])
     for hops in range(1, model.leaks.shape[1] + 1):
         if model.leaks[node, hops - 1] > 0:
-            passed = 1 - passage(model, chain, arc, one_delay(gap, hops, hop), model.constants.typical_period)[0]
+            passed = (
+                1 - passage(model, chain, arc, one_delay(gap, hops, hop), model.constants.typical_period)[0]
+            )
             log += model.leaks[node, hops - 1] * math.log1p(-heard * passed)
         heard *= arc_chance(model, chain, arc)
     return log
@@ -140,8 +144,14 @@ def log_node(model: Model, chain: Chain, node: int, time: float, hazard: float) 
     right, wrong = reading_factors(model, chain, node, time)
     if time == np.inf:
         return np.log(right + wrong)
-    origin = model.nodes[node].prior if chain.nodes[node].source else arrival_factor(model, chain, node, time, hazard)
-    return np.log((right + wrong) * origin) + (_log_unleaked(model, chain, node, time) if len(model.leaks) else 0.0)
+    origin = (
+        model.nodes[node].prior
+        if chain.nodes[node].source
+        else arrival_factor(model, chain, node, time, hazard)
+    )
+    return np.log((right + wrong) * origin) + (
+        _log_unleaked(model, chain, node, time) if len(model.leaks) else 0.0
+    )
 
 
 @inlined
@@ -217,7 +227,10 @@ def log_source_prior(model: Model, chain: Chain) -> float:
     chain.values[FIRST] = first
     if not constants.earliest <= first <= constants.latest:
         return -np.inf
-    log, wait = model.log_count_priors[count] - (total - count * first) / (constants.hop * chain.values[SCALE]), 1.0
+    log, wait = (
+        model.log_count_priors[count] - (total - count * first) / (constants.hop * chain.values[SCALE]),
+        1.0,
+    )
     for others in range(1, count):
         wait = constants.hop * chain.values[SCALE] / (constants.step if constants.step > 0 else 1.0)
         log += np.log(others / wait)
@@ -235,7 +248,9 @@ def log_arcs(model: Model, chain: Chain) -> float:
         if state.time < np.inf:
             for arc in range(model.outgoing.indptr[node], model.outgoing.indptr[node + 1]):
                 head = chain.nodes[model.outgoing.nodes[arc]]
-                survival, rate = passage(model, chain, arc, min(head.time, model.constants.end) - state.time, state.period)
+                survival, rate = passage(
+                    model, chain, arc, min(head.time, model.constants.end) - state.time, state.period
+                )
                 log, product = _times(log, product, survival)
                 head.hazard += rate * model.arcs[arc].trust
                 head.exposed += 1
@@ -246,7 +261,10 @@ def log_arcs(model: Model, chain: Chain) -> float:
 def log_nodes(model: Model, chain: Chain) -> float:
     """The logarithm of all other factors: of the nodes, the sources and the rates of faults."""
     constants, values = model.constants, chain.values
-    log = constants.quiet * math.log1p(-values[FALSE] * constants.span / constants.duration) - values[STRAY] * constants.arrived
+    log = (
+        constants.quiet * math.log1p(-values[FALSE] * constants.span / constants.duration)
+        - values[STRAY] * constants.arrived
+    )
     for node in range(len(chain.nodes)):
         state = chain.nodes[node]
         if state.time < np.inf or model.nodes[node].kind == ARRIVED:

@@ -43,11 +43,15 @@ def chance_of_no_pattern(scene: Scene, accounts: Accounts) -> float:
     for row, repeats in zip(*np.unique(tried.sources, axis=0, return_counts=True), strict=True):
         sources = row[row >= 0]
         importance = np.log(scene.nodes["prior"][sources] / chances[sources]).sum()
-        logs.append(_log_ratio(scene, arrivals, distances_from(scene, sources)) + importance + np.log(repeats))
+        logs.append(
+            _log_ratio(scene, arrivals, distances_from(scene, sources)) + importance + np.log(repeats)
+        )
     log_factor = np.logaddexp.reduce(logs) - np.log(_SOURCES_TRIED)
     # Once a spread has passed through a hub, the hub shows the pattern better than the source does.
     hub = (scene.network.matrix() @ (scene.nodes["kind"] == ARRIVED)).argmax(keepdims=True)
-    log_factor = max(log_factor, _log_ratio(scene, arrivals, distances_from(scene, hub)) - np.log(len(scene.prior)))
+    log_factor = max(
+        log_factor, _log_ratio(scene, arrivals, distances_from(scene, hub)) - np.log(len(scene.prior))
+    )
     # A real spread shows itself ever more clearly as arrivals add up, so more evidence is asked of many.
     asked = min(0.35 * (count - 18), 0.0)
     return float(np.exp(-np.logaddexp(0, 2 * (log_factor - asked))))
@@ -58,7 +62,9 @@ def _log_ratio(scene: Scene, arrivals: Ints, distances: Floats) -> float:
     observed = scene.window.observed
     arrivals = arrivals[np.argsort(observed.latest[arrivals], kind="stable")]
     times = observed.latest[arrivals]
-    levels, counts = np.unique(distances if observed.case_list else distances[observed.nodes], return_counts=True)
+    levels, counts = np.unique(
+        distances if observed.case_list else distances[observed.nodes], return_counts=True
+    )
     if levels[0] == np.inf:
         return 0.0
     weights = np.exp(-_DECAYS * (distances[observed.nodes[arrivals]] - levels[0]))

@@ -11,6 +11,7 @@ from ...simulation.draws import draw_delay, draw_period
 from ...simulation.heap import pop, push
 from ...simulation.streams import Stream
 from ...spread import Dynamics
+from .scene import ARRIVED
 
 _TRIES = 8
 
@@ -71,7 +72,7 @@ def lay_routes(nodes: np.ndarray, free: Growth, arrivals: Ints, lag: float, cut:
     """Fix times along the routes of a `free` growth from the sources, so that each reading is met.
 
     Readings go earliest first, and a route is stretched or squeezed back to its last node with an
-    earlier time.
+    earlier time. A reading that is far too early for its route is left out, to start as a wrong one.
     """
     fixed = np.full(len(nodes), np.inf)
     for node in free.order:
@@ -83,10 +84,12 @@ def lay_routes(nodes: np.ndarray, free: Growth, arrivals: Ints, lag: float, cut:
             continue
         margin = min(known.high - known.low, cut - free.times[free.order[0]]) * 0.1
         time = min(max(planned, known.low + margin - 2 * lag), known.high - margin - 0.3 * lag)
-        base = free.parents[node]
+        base, hops, barred = free.parents[node], 1, False
         while free.parents[base] >= 0 and not fixed[base] < time:
-            base = free.parents[base]
-        if fixed[base] < time:
+            barred |= nodes[base].kind == ARRIVED and nodes[base].low - 2 * lag > time
+            base, hops = free.parents[base], hops + 1
+        hurried = hops > 3 and time - fixed[base] < 0.2 * (planned - free.times[base])
+        if fixed[base] < time and not barred and not hurried:
             fixed[node], step = time, free.parents[node]
             while step != base:
                 # Readings are the quick ones among many, so the last steps of a route were short.

@@ -58,13 +58,21 @@ def _carry_on(scene: Scene, chain: Chain, rng: np.random.Generator) -> tuple[Int
     later = np.flatnonzero(observed.reached & ~(window.arrived & (scene.places[observed.nodes] >= 0)))
     first = chain.nodes["time"].min() + 1e-6 * scene.hop
     low = np.maximum(window.low[later], np.where(window.arrived[later], first, window.cut))
-    fixed[observed.nodes[later]] = np.maximum(rng.uniform(low, np.maximum(low, window.high[later])) - values[LAG], first)
+    fixed[observed.nodes[later]] = np.maximum(
+        rng.uniform(low, np.maximum(low, window.high[later])) - values[LAG], first
+    )
     fixed[scene.members] = np.minimum(fixed[scene.members], chain.nodes["time"])
     not_before[fixed < np.inf] = -np.inf
 
-    dynamics = scene.unknowns.dynamics_at(scene.whole, int(values[SHAPE]), values[TRANSMISSION], values[SCALE])
+    dynamics = scene.unknowns.dynamics_at(
+        scene.whole, int(values[SHAPE]), values[TRANSMISSION], values[SCALE]
+    )
     horizon = max(end, np.max(fixed, where=fixed < np.inf, initial=end))
     not_before[not_before >= end] = np.inf
     grown = grow(scene.query.network.outgoing, dynamics, fixed, not_before, horizon, chain.stream)
     grown.parents[scene.members[chain.nodes["source"]]] = -1
-    return grown.order.copy(), window.zero + window.unit * grown.times[grown.order], grown.parents[grown.order]
+    return (
+        grown.order.copy(),
+        window.zero + window.unit * grown.times[grown.order],
+        grown.parents[grown.order],
+    )

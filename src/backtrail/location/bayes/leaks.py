@@ -22,7 +22,9 @@ def count_leaks(network: Network, arcs: Ints, tails: Ints, size: int, watched: B
     degrees = np.diff(network.outgoing.indptr)
     heads, returns = network.outgoing.nodes[arcs], 0 if network.directed else 1
     met = degrees[heads] - returns
-    branching = max(float(degrees[network.outgoing.nodes[:: 1 + network.n_links // 5000]].mean()) - returns, 1.0)
+    branching = max(
+        float(degrees[network.outgoing.nodes[:: 1 + network.n_links // 5000]].mean()) - returns, 1.0
+    )
     unwatched = 1 - min(float(watched.mean()), 1 - 1e-9)
     left, leaks = np.ones(len(arcs)), np.empty((size, HOPS), np.float32)
     for hops in range(HOPS):

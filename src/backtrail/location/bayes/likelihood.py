@@ -13,11 +13,15 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...compiled import inlined, summing_kernel
-from .screen import Tolerance, wrong_density
+from .screen import wrong_density
+from .settings import Tolerance
 from .travel import Columns, Travel
 
-_SHRINKAGE = 0.12
-"""Extra variance for each reading, as a share of what is its own, against noise in the covariances."""
+_SLACK, _SLACK_PER_READING = 0.2, 0.27
+"""Extra variance, as a share of a reading's own, which loosens its ties to the others.
+
+Later readings come by routes that earlier ones have changed, so a covariance describes them ever less well.
+"""
 
 _BANDWIDTH = 0.25
 """The least share of a reading's variance that the smoothing kernel takes."""
@@ -72,9 +76,13 @@ def weigh_sets(
         for cell in range(len(settings)):
             if not np.isnan(guesses[row, cell]):
                 setting = settings[cell]
-                log = _filter(draws, columns, setting, tolerance, guesses[row, cell], mean, covariance, doubts)
+                log = _filter(
+                    draws, columns, setting, tolerance, guesses[row, cell], mean, covariance, doubts
+                )
                 start, sd = mean[count], np.sqrt(covariance[count, count] + shared * setting.scale**2)
-                fits.log_likelihood[row, cell] = log + _precedes(draws, columns, setting, tolerance, start, sd)
+                fits.log_likelihood[row, cell] = log + _precedes(
+                    draws, columns, setting, tolerance, start, sd
+                )
                 fits.start[row, cell], fits.start_sd[row, cell] = start, sd
     return fits
 
@@ -155,9 +163,10 @@ def _correlate(columns: Columns, tolerance: Tolerance, draws: _Draws) -> None:
                 product += draws.deviations[column, lane] * draws.deviations[other, lane]
             covariance[other, column] = covariance[column, other] = product * norms[column] * norms[other]
     for column in range(count):
-        lateness = column if column < arrivals else arrivals * tolerance.tune[6]
-        lateness = lateness if columns.low[column] > -np.inf else arrivals / 2
-        slack = (tolerance.tune[0] + tolerance.tune[7] * lateness / 30) * min(covariance[column, column], tolerance.tune[5] * tolerance.hop_sd**2)
+        lateness = min(column, arrivals) if columns.low[column] > -np.inf else arrivals / 2
+        slack = (_SLACK + _SLACK_PER_READING * lateness) * min(
+            covariance[column, column], 10 * tolerance.hop_sd**2
+        )
         guessed = (0.3 * draws.mean[column] * norms[column] ** 2) ** 2  # Few draws say little of the spread.
         covariance[column, column] += slack + guessed + tolerance.least_sd**2
 
@@ -189,9 +198,9 @@ def _filter(
         timed = high - low < np.inf
         gap = (((low + high) / 2 if timed else low if high == np.inf else high) - mean[column]) / sd
         # The share of the variance that has the shape of the draws. The kernel takes the rest.
-        smooth = max(tolerance.tune[1], (_noise(columns, setting, column) + min(covariance[count, count], 0.5 * variance)) / variance)
-        smooth = min(smooth, 1.0)
-        density, below = _smoothed(draws, column, gap, smooth, tolerance.tune[2])
+        noise = _noise(columns, setting, column) + min(covariance[count, count], 0.5 * variance)
+        smooth = min(max(_BANDWIDTH, noise / variance), 1.0)
+        density, below = _smoothed(draws, column, gap, smooth)
         if timed:
             agrees = share * density / sd
             factor = agrees + wrong
@@ -206,7 +215,7 @@ def _filter(
             bound = min(side * gap, 4.0)
             pull = _mills(bound)
             shift, narrowing = side * pull * agrees / factor, pull * (pull - bound) * (agrees / factor) ** 2
-        total += np.log(factor) * (1.0 if timed else tolerance.tune[3])
+        total += np.log(factor)
         doubts[column] = wrong / factor
         _condition(mean, covariance, column, shift / sd, min(narrowing, 1.0) / variance)
     if anchor < 0 and np.isnan(setting["start"]):
@@ -236,7 +245,9 @@ def _precedes(
 @inlined
 def _noise(columns: Columns, setting: np.void, column: int) -> float:
     width = columns.high[column] - columns.low[column]
-    return setting["lag_variance"] * columns.haste[column] ** 2 + (width * width / 12 if width < np.inf else 0.0)
+    return setting["lag_variance"] * columns.haste[column] ** 2 + (
+        width * width / 12 if width < np.inf else 0.0
+    )
 
 
 @inlined
@@ -254,7 +265,9 @@ def _prepare(
             time = (columns.low[column] + columns.high[column]) / 2 - setting["lag"]
             if np.isfinite(time) and draws.share[column] > 0:
                 variance = scale * scale * draws.covariance[column, column] + _noise(columns, setting, column)
-                misfit = (1 + (time - guess - scale * draws.mean[column]) ** 2 / variance) / draws.share[column]
+                misfit = (1 + (time - guess - scale * draws.mean[column]) ** 2 / variance) / draws.share[
+                    column
+                ]
                 if misfit < best:
                     anchor, best = column, misfit
     start_variance = setting["start_variance"]
@@ -292,9 +305,9 @@ def _condition(mean: Floats, covariance: Floats, column: int, shift: float, narr
 
 
 @summing_kernel
-def _smoothed(draws: _Draws, column: int, gap: float, smooth: float, w: float) -> tuple[float, float]:
+def _smoothed(draws: _Draws, column: int, gap: float, smooth: float) -> tuple[float, float]:
     """The density and distribution at `gap` of the standardised draws plus Student noise (4 degrees)."""
-    width = np.sqrt(smooth) * w
+    width = np.sqrt(smooth) * 0.8
     stretch = np.float32(np.sqrt((1 - smooth) / draws.covariance[column, column]) / width)
     centre = np.float32(gap / width)
     deviations, finite = draws.deviations[column], draws.finite[column]

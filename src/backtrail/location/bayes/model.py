@@ -81,7 +81,7 @@ class Model(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """One state of the sampler. `pending` is room for the hazards that a proposed move would leave."""
+    """One state of the sampler. `pending` is room for what a proposed move would change."""
 
     nodes: np.ndarray
     sources: Ints
@@ -121,7 +121,10 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
     rungs = max(len(ladder.values) for ladder in ladders)
     values, log_priors = np.zeros((len(ladders), rungs)), np.full((len(ladders), rungs), -np.inf)
     for row, ladder in enumerate(ladders):
-        values[row, : len(ladder.values)], log_priors[row, : len(ladder.values)] = ladder.values, np.log(ladder.chances)
+        values[row, : len(ladder.values)], log_priors[row, : len(ladder.values)] = (
+            ladder.values,
+            np.log(ladder.chances),
+        )
     log_count_priors = np.full(max(scene.count_odds) + 2, -np.inf)
     log_count_priors[list(scene.count_odds)] = np.log(list(scene.count_odds.values()))
 

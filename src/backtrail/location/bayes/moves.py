@@ -13,14 +13,14 @@ from .density import (
     firing,
     inflow,
     log_arcs,
-    log_nodes,
     log_node,
+    log_nodes,
     outflow_change,
     settle,
 )
 from .model import FIRST, LAG_LAW, PERIOD_LAW, Chain, Model
 from .scene import ARRIVED, SILENT
-from .unknowns import LAG, SCALE, SHAPE, TRANSMISSION
+from .unknowns import LAG, REPORTING, SCALE, SHAPE, TRANSMISSION
 
 
 @inlined
@@ -74,7 +74,12 @@ def fresh_arrival(model: Model, chain: Chain, node: int) -> float:
 def nudged(model: Model, chain: Chain, time: float) -> float:
     """A symmetric step from `time`, of a size that ranges widely since the right one is not known."""
     size = uniform(chain.stream)
-    step = (2 * uniform(chain.stream) - 1) * (0.05 + 1.3 * size * size) * model.constants.hop * chain.values[SCALE]
+    step = (
+        (2 * uniform(chain.stream) - 1)
+        * (0.05 + 1.3 * size * size)
+        * model.constants.hop
+        * chain.values[SCALE]
+    )
     return on_lattice(model, time + step + math.copysign(model.constants.step / 2, step))
 
 
@@ -102,7 +107,11 @@ def sweep_times(model: Model, chain: Chain) -> None:
         state, known = chain.nodes[node], model.nodes[node]
         if state.source or (state.exposed == 0 and state.time == np.inf and known.kind != ARRIVED):
             continue
-        if model.constants.typical_period < np.inf or not is_pinned(model, chain, node) or uniform(chain.stream) < 0.2:
+        if (
+            model.constants.typical_period < np.inf
+            or not is_pinned(model, chain, node)
+            or uniform(chain.stream) < 0.2
+        ):
             _move_time(model, chain, node, known.kind == ARRIVED and known.low > -np.inf)
 
 
@@ -118,7 +127,11 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
         if choice > 0.85 and model.constants.typical_period < np.inf:
             time, period = state.time, fresh_period(model, chain)
     else:
-        time = _from_reading(model, chain, node) if timed and choice < 0.25 else fresh_arrival(model, chain, node)
+        time = (
+            _from_reading(model, chain, node)
+            if timed and choice < 0.25
+            else fresh_arrival(model, chain, node)
+        )
         if time == state.time == np.inf:
             return
         period = fresh_period(model, chain)
@@ -135,7 +148,11 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
         if redraw:
             proposal = firing(model, hazard) if when < np.inf else 1.0
             if timed:
-                proposal += agreement(model, chain, node, when) * (model.constants.step or 1.0) / math.exp(log_survival)
+                proposal += (
+                    agreement(model, chain, node, when)
+                    * (model.constants.step or 1.0)
+                    / math.exp(log_survival)
+                )
             log_survival = -np.log(proposal)
         log_ratio += (2 * side - 1) * (log_survival + log_node(model, chain, node, when, trusted))
     if log_ratio < np.inf and accepts(chain, log_ratio):
@@ -143,21 +160,30 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
 
 
 @subroutine
-def move_unknown(model: Model, chain: Chain, unknown: int) -> None:
-    """Propose a nearby rung of one ladder."""
-    old = chain.rungs[unknown]
-    size = 1 + below(chain.stream, 5 if unknown in (SCALE, TRANSMISSION) else 2)
-    new = old + (size if uniform(chain.stream) < 0.5 else -size)
-    if not 0 <= new < model.ladders.shape[1] or model.log_priors[unknown, new] == -np.inf:
+def move_unknowns(model: Model, chain: Chain, first: int, stop: int) -> None:
+    """Propose nearby rungs for some of the unknowns in ``range(first, stop)``.
+
+    Those of the spread move together, because slower delays and more failures can stand in for each other.
+    """
+    proposed, changed = chain.pending, False
+    for unknown in range(first, stop):
+        reach = 5 if unknown in (SCALE, TRANSMISSION) else 2 if unknown in (LAG, REPORTING) else 1
+        size = (1 + below(chain.stream, reach)) * (stop - first == 1 or uniform(chain.stream) < 0.6)
+        rung = chain.rungs[unknown] + (size if uniform(chain.stream) < 0.5 else -size)
+        if not 0 <= rung < model.ladders.shape[1] or model.log_priors[unknown, rung] == -np.inf:
+            rung = chain.rungs[unknown]  # Staying put at the end of a ladder keeps the proposal symmetric.
+        proposed[unknown], changed = rung, changed or rung != chain.rungs[unknown]
+    if not changed:
         return
-    changes_arcs = unknown <= TRANSMISSION
     log_ratio = 0.0
-    for side in range(2):
-        rung = new if side else old
-        chain.rungs[unknown], chain.values[unknown] = rung, model.ladders[unknown, rung]
-        log = log_arcs(model, chain) if changes_arcs else 0.0
-        log_ratio += (2 * side - 1) * (log + log_nodes(model, chain) + model.log_priors[unknown, rung])
-    if not accepts(chain, log_ratio):
-        chain.rungs[unknown], chain.values[unknown] = old, model.ladders[unknown, old]
-        if changes_arcs:
-            log_arcs(model, chain)
+    for side in range(3):  # Weigh the old rungs, then the new, then go back unless accepted.
+        if side == 2 and accepts(chain, log_ratio):
+            return
+        for unknown in range(first, stop if side else first):
+            chain.rungs[unknown], proposed[unknown] = int(proposed[unknown]), chain.rungs[unknown]
+            chain.values[unknown] = model.ladders[unknown, chain.rungs[unknown]]
+        log = log_arcs(model, chain) if first <= TRANSMISSION else 0.0
+        for unknown in range(first, stop):
+            log += model.log_priors[unknown, chain.rungs[unknown]]
+        if side < 2:
+            log_ratio += (2 * side - 1) * (log + log_nodes(model, chain))

@@ -26,14 +26,22 @@ def explain(scene: Scene, posterior: Posterior, accounts: Accounts, outside: flo
     if inferred := [_figure(name, value, days) for name, value in posterior.parameters.items()]:
         notes.append(f"Inferred (with 90% intervals): {'; '.join(inferred)}.")
     if not isinstance(scene.spread.delay, Law) and not scene.unknowns.is_open(SCALE):
-        notes.append("The times say nothing of the speed or the start, so the answer rests on who was reached.")
+        notes.append(
+            "The times say nothing of the speed or the start, so the answer rests on who was reached."
+        )
     if window.rounding:
-        notes.append(f"All times lie on a grid of {window.rounding:g}{days}, so each was taken as a period that long.")
+        notes.append(
+            f"All times lie on a grid of {window.rounding:g}{days}, so each was taken as a period that long."
+        )
     if (used := np.count_nonzero(window.arrived)) < (total := np.count_nonzero(window.observed.reached)):
-        notes.append(f"The first {used:,} of {total:,} arrivals were used; the others count only as coming later.")
+        notes.append(
+            f"The first {used:,} of {total:,} arrivals were used; the others count only as coming later."
+        )
     if scene.is_local:
         share = f"about {outside:.0%}" if outside > 0.01 else "under 1%"
-        notes.append(f"The {len(scene.candidates):,} nearest nodes were weighed; {share} is left for the others.")
+        notes.append(
+            f"The {len(scene.candidates):,} nearest nodes were weighed; {share} is left for the others."
+        )
     return notes + _unreachable(scene, accounts)
 
 
@@ -52,7 +60,11 @@ def _assumptions(scene: Scene) -> list[str]:
         parts.append("a node with more flow is a likelier source")
     elif query.prior is not None and np.ptp(query.prior):
         parts.append("the given prior")
-    parts.append("unlisted nodes were not reached or not reported" if query.observed.case_list else "unlisted nodes were not watched")
+    parts.append(
+        "unlisted nodes were not reached or not reported"
+        if query.observed.case_list
+        else "unlisted nodes were not watched"
+    )
     return parts
 
 

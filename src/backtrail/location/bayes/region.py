@@ -52,7 +52,9 @@ def search_ball(adjacency: Adjacency, lengths: Floats, starts: Ints, most: int) 
             if place[other] >= 0 and offer >= distances[place[other]]:
                 continue
             if waiting == len(keys) or (place[other] < 0 and size == room):
-                return Ball(nodes[:size], distances[:size], before[:size], offer)
+                return Ball(
+                    nodes[:size], distances[:size], before[:size], distance if len(lengths) else offer
+                )
             if place[other] < 0:
                 place[other], nodes[size] = size, other
                 size += 1
@@ -76,7 +78,9 @@ def choose_region(
     """Choose up to `size` of the `allowed` nodes as candidates, with their shortest routes to `arrivals`."""
     chosen = arrivals[spread_over(len(arrivals), _MOST_READINGS)]
     incoming = network.incoming
-    balls = thread_map(lambda i: search_ball(incoming, lengths, chosen[i : i + 1], _BALL * size), range(len(chosen)))
+    balls = thread_map(
+        lambda i: search_ball(incoming, lengths, chosen[i : i + 1], _BALL * size), range(len(chosen))
+    )
     candidates = _central(balls, allowed, size)
 
     inner = np.zeros(network.n_nodes, dtype=bool)

@@ -13,7 +13,7 @@ from ...spread import UNKNOWN, Dynamics, Spread
 from ..query import Query
 from .leaks import HOPS, count_leaks
 from .region import Region, choose_region
-from .unknowns import Unknowns, list_unknowns
+from .unknowns import Unknowns, fallibility, list_unknowns
 from .window import Window, open_window
 
 HIDDEN, UNLISTED, SILENT, ARRIVED = range(4)
@@ -124,14 +124,30 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     prior = _prior(query)
     region = _region(query, window, lengths, prior, round(_CANDIDATES * max(query.effort, 0.25) * reach))
     if region is None:
-        members, candidates = np.arange(network.n_nodes, dtype=np.int32), np.flatnonzero(prior).astype(np.int32)
+        members, candidates = (
+            np.arange(network.n_nodes, dtype=np.int32),
+            np.flatnonzero(prior).astype(np.int32),
+        )
         local, dynamics, leaks = network, whole, np.empty((0, HOPS), np.float32)
     else:
         members, candidates = region.nodes, np.searchsorted(region.nodes, region.candidates).astype(np.int32)
         local, dynamics, leaks = _cut_out(query, whole, region)
     unknowns = list_unknowns(spread, network, window, hop, robust)
     return Scene(
-        query, spread, window, unknowns, whole, lengths, prior, hop, members, local, dynamics, leaks, candidates, count_odds
+        query,
+        spread,
+        window,
+        unknowns,
+        whole,
+        lengths,
+        prior,
+        hop,
+        members,
+        local,
+        dynamics,
+        leaks,
+        candidates,
+        count_odds,
     )
 
 
@@ -147,8 +163,13 @@ def _cut_out(query: Query, whole: Dynamics, region: Region) -> tuple[Network, Dy
     def cut(values: Floats) -> Floats:
         if not len(values):
             return values
-        sums, counts = np.bincount(leakers, values[region.leaving], size), np.bincount(leakers, minlength=size)
-        return np.r_[values[region.arcs], np.where(counts, sums / np.maximum(counts, 1), 1)].astype(np.float32)
+        sums, counts = (
+            np.bincount(leakers, values[region.leaving], size),
+            np.bincount(leakers, minlength=size),
+        )
+        return np.r_[values[region.arcs], np.where(counts, sums / np.maximum(counts, 1), 1)].astype(
+            np.float32
+        )
 
     return (
         Network(range(size), tails, heads, directed=True),
@@ -181,7 +202,10 @@ def _count_odds(query: Query, robust: bool) -> dict[int, float]:
     if query.sources is not None and query.sources != "auto":
         return {int(query.sources): 1.0}
     odds = _COUNT_ODDS[query.sources] if robust or query.sources else (1,)
-    return dict(enumerate(odds[: int(query.observed.reached.sum())], start=1))
+    doubt = 1.0 if query.sources else fallibility(len(query.observed.nodes))
+    return {
+        extra + 1: odd * doubt**extra for extra, odd in enumerate(odds[: int(query.observed.reached.sum())])
+    }
 
 
 def _region(query: Query, window: Window, lengths: Floats, prior: Floats, size: int) -> Region | None:
@@ -189,7 +213,9 @@ def _region(query: Query, window: Window, lengths: Floats, prior: Floats, size: 
     network, observed = query.network, query.observed
     if network.n_nodes <= _WHOLE_NODES * size and len(network.outgoing.nodes) <= _WHOLE_ARCS * size:
         return None
-    arrivals = observed.nodes[np.r_[window.telling, np.setdiff1d(np.flatnonzero(window.arrived), window.telling)]]
+    arrivals = observed.nodes[
+        np.r_[window.telling, np.setdiff1d(np.flatnonzero(window.arrived), window.telling)]
+    ]
     informers = observed.via[window.arrived & (observed.via >= 0)]
     return choose_region(network, lengths, arrivals, informers, prior > 0, size)
 

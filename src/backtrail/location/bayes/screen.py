@@ -1,36 +1,11 @@
 """Stage 1: a rough score for every candidate, with the readings taken as independent."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...arrays import Floats, Ints
 from ...compiled import inlined, summing_kernel
+from .settings import Tolerance
 from .travel import Columns, Travel
-
-SETTING = np.dtype(
-    [(name, "f8") for name in ("scale", "blur", "lag", "lag_variance", "start", "start_variance", "log_prior")]
-)
-"""One cell of the grid over what needs no new simulation.
-
-`blur` is the relative variance of the scale within the cell. `start` is NaN where the start is free.
-"""
-
-
-class Tolerance(NamedTuple):
-    """How much a reading may disagree.
-
-    `wrong` is, for each column, the chance of such a reading whatever the source. `span` and `hop`
-    say over how long a wrong time may fall, and no travel time is trusted to better than `least_sd`.
-    """
-
-    wrong: Floats
-    span: float
-    hop: float
-    least_sd: float
-    hop_sd: float
-    dormancy: float
-    tune: Floats
 
 
 @inlined
@@ -82,18 +57,28 @@ def screen(
         else:
             start.fill(setting.start)
         for column in range(count):
-            lag, lag_variance = setting.lag * columns.haste[column], setting.lag_variance * columns.haste[column] ** 2
+            lag, lag_variance = (
+                setting.lag * columns.haste[column],
+                setting.lag_variance * columns.haste[column] ** 2,
+            )
             low, high = columns.low[column] - lag, columns.high[column] - lag
             floor = np.float32(np.log(wrong_density(columns, tolerance, column, setting.scale)))
             timed = high - low < np.inf
             bound = np.float32((low + high) / 2 if timed else low if high == np.inf else high)
-            noise = np.float32(lag_variance + setting.start_variance + ((high - low) ** 2 / 12 if timed else 0))
+            noise = np.float32(
+                lag_variance + setting.start_variance + ((high - low) ** 2 / 12 if timed else 0)
+            )
             means, variances, log_shares = mean[column], variance[column], log_share[column]
             if timed:
                 say = np.float32(1 / (1 + column / 8))  # Later readings mostly repeat what earlier ones said.
                 for node in range(n):
-                    gap, spread = start[node] + scale * means[node] - bound, scale * scale * variances[node] + noise
-                    fit = log_shares[node] - half * (gap * gap / spread + _rough_log(np.float32(6.28) * spread))
+                    gap, spread = (
+                        start[node] + scale * means[node] - bound,
+                        scale * scale * variances[node] + noise,
+                    )
+                    fit = log_shares[node] - half * (
+                        gap * gap / spread + _rough_log(np.float32(6.28) * spread)
+                    )
                     score[node] += say * max(fit, floor)
             elif high < np.inf:
                 for node in range(n):
@@ -104,7 +89,9 @@ def screen(
                 for node in range(n):
                     gap = min(start[node] + scale * means[node] - bound, zero)
                     fit = -half * gap * gap / (scale * scale * variances[node] + noise)
-                    never = _rough_log(log_shares[node] / (log_shares[node] - np.float32(1)) + np.float32(1e-9))
+                    never = _rough_log(
+                        log_shares[node] / (log_shares[node] - np.float32(1)) + np.float32(1e-9)
+                    )
                     score[node] += half * max(fit, floor, never)
     return scores, starts
 
@@ -119,7 +106,9 @@ def _drop_shared(variance: Floats, columns: Columns, kept: np.float32) -> None:
                 shared[node] = min(shared[node], variance[column, node])
     for column in range(len(variance)):
         for node in range(len(shared)):
-            variance[column, node] = max(variance[column, node] - max(shared[node] - kept, 0), min(shared[node], kept))
+            variance[column, node] = max(
+                variance[column, node] - max(shared[node] - kept, 0), min(shared[node], kept)
+            )
 
 
 @summing_kernel
@@ -143,7 +132,9 @@ def _fit_starts(mean: Floats, variance: Floats, columns: Columns, setting: np.vo
                 implied = time - scale * means[node]
                 gap = implied - start[node]
                 unreachable = np.float32(1e-3) * (scale * means[node]) ** 2
-                weight = np.float32(1) / (scale * scale * variances[node] + noise + unreachable + distrust * gap * gap)
+                weight = np.float32(1) / (
+                    scale * scale * variances[node] + noise + unreachable + distrust * gap * gap
+                )
                 total[node] += weight * implied
                 weights[node] += weight
         for node in range(n):

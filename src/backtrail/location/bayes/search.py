@@ -10,16 +10,13 @@ from ...parallel import spans, thread_map
 from .accounts import Accounts
 from .likelihood import Fits, weigh_sets
 from .scene import Scene
-from .screen import SETTING, Tolerance, screen
+from .screen import screen
+from .settings import Tolerance, list_settings, temper_of, tolerance_of
 from .travel import Columns, Travel, list_columns, simulate_travel
-from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
+from .unknowns import LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
 
-_TEMPER = 0.75
-
-TUNE = np.array([0.2, 0.25, 0.8, 1.0, 0.01, 10.0, 1.0, 8.0])
 _FIRST_WAVE = 48
 _NEGLIGIBLE = 0.003
-_GRID_STEP = 1.5
 
 
 class Survey(NamedTuple):
@@ -47,7 +44,9 @@ def survey(scene: Scene) -> Survey:
     regimes, effort = scene.unknowns.regimes, scene.query.effort
     columns = list_columns(scene, round((40 if scene.query.sources in (None, 1) else 64) * effort**0.25))
     lanes = 32 * int(np.clip((4 if len(regimes) == 1 else 2) * effort**0.5, 1, 32))
-    searches = thread_map(lambda regime: _Search.of(scene, columns, regime, lanes).run(), regimes, "Simulating")
+    searches = thread_map(
+        lambda regime: _Search.of(scene, columns, regime, lanes).run(), regimes, "Simulating"
+    )
     found = [one for search in searches for one in search]
     best = max(found, key=lambda one: one.accounts.weights.max())
     accounts, top = Accounts.joined([one.accounts for one in found]), best.accounts.weights.max()
@@ -76,21 +75,16 @@ class _Search:
     @classmethod
     def of(cls, scene: Scene, columns: Columns, regime: Regime, lanes: int) -> "_Search":
         travel = simulate_travel(scene, columns, regime, lanes)
-        faults = scene.unknowns.ladders[FALSE]
-        arrived = np.count_nonzero(scene.window.arrived)
-        wrong = faults.values @ faults.chances + regime.stray * arrived / scene.watched * max(scene.window.duration / (scene.window.span or np.inf), 1)
-        lenient = scene.unknowns.is_open(FALSE)
-        wrongs = np.where(columns.high < np.inf, wrong + 0.003 * lenient * (columns.via >= 0), 0.004 if lenient and not scene.window.observed.case_list else 1e-7)
-        law = scene.unknowns.laws[regime.shape]
-        hop_sd = (law.mean if scene.dynamics.growth else scene.hop) * law.sd / law.mean
-        tolerance = Tolerance(wrongs, scene.window.duration, scene.hop, TUNE[4] * scene.hop, hop_sd, scene.unknowns.dormancy, TUNE)
         log_prior = np.log(scene.nodes["prior"][scene.candidates])
-        return cls(scene, columns, regime, travel, _grid(scene, columns, travel), tolerance, log_prior)
-
-    @property
-    def temper(self) -> float:
-        """A power on the likelihood, for the dependence between many readings that a covariance misses."""
-        return _TEMPER + (1 - _TEMPER) * np.exp(-np.count_nonzero(self.columns.high < np.inf) / 8)
+        return cls(
+            scene,
+            columns,
+            regime,
+            travel,
+            list_settings(scene, columns, travel),
+            tolerance_of(scene, columns, regime),
+            log_prior,
+        )
 
     def run(self) -> list[_Found]:
         """Accounts for each number of sources, going up while another source helps."""
@@ -99,7 +93,9 @@ class _Search:
         kept = [found] if 1 in odds else []
         for count in range(2, min(max(odds), len(self.log_prior)) + 1):
             gain, sources = self._add_source(sources)
-            if kept and gain + np.log(odds[count] / odds[count - 1]) < (-5 if self.scene.query.sources else 3):
+            if kept and gain + np.log(odds[count] / odds[count - 1]) < (
+                -5 if self.scene.query.sources else 3
+            ):
                 break
             if count in odds:
                 found, sources = self._several(sources)
@@ -120,7 +116,9 @@ class _Search:
 
         def best_with(partners: Ints) -> tuple[float, Ints]:
             scores = self._screen(partners, cells)[0].max(axis=0)
-            return scores.max() + self.log_prior[partners].sum(), np.append(partners, np.int32(scores.argmax()))
+            return scores.max() + self.log_prior[partners].sum(), np.append(
+                partners, np.int32(scores.argmax())
+            )
 
         def settled(partners: Ints) -> tuple[float, Ints]:
             score, trial = best_with(partners)
@@ -130,8 +128,13 @@ class _Search:
 
         # One source for two outbreaks settles between them, so also start from beside some readings.
         arrivals = np.flatnonzero(self.columns.high < np.inf)
-        beside = self.travel.mean[arrivals[np.linspace(0, len(arrivals) - 1, tries).astype(int)]].argmin(axis=1)
-        starts = [sources, *(np.r_[sources[1:], node] for node in np.setdiff1d(beside, sources).astype(np.int32))]
+        beside = self.travel.mean[arrivals[np.linspace(0, len(arrivals) - 1, tries).astype(int)]].argmin(
+            axis=1
+        )
+        starts = [
+            sources,
+            *(np.r_[sources[1:], node] for node in np.setdiff1d(beside, sources).astype(np.int32)),
+        ]
         score, better = max(map(settled, starts), key=lambda pair: pair[0])
         return score - best_with(sources[1:])[0], better
 
@@ -159,8 +162,14 @@ class _Search:
             stop = min(stop, len(order))
             parts += thread_map(weigh, [(done + a, done + b) for a, b in spans(stop - done, 128)])
             fits = Fits(*map(np.concatenate, zip(*parts, strict=True)))
-            logs = self.temper * fits.log_likelihood + self.settings["log_prior"] + self.log_prior[order[:stop], None]
-            if _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE) or (len(partners) and stop >= 128):
+            logs = (
+                temper_of(self.columns) * fits.log_likelihood
+                + self.settings["log_prior"]
+                + self.log_prior[order[:stop], None]
+            )
+            if _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE) or (
+                len(partners) and stop >= 128
+            ):
                 break
             done, stop = stop, 2 * stop
         return order[: len(logs)], logs, fits, best
@@ -173,7 +182,14 @@ class _Search:
     def _single(self) -> tuple[_Found, Ints]:
         nodes, logs, fits, screened = self._weigh(np.empty(0, np.int32))
         rows, cells = np.nonzero(logs > -np.inf)
-        found = self._found(nodes[rows, None], cells, logs[rows, cells], fits.start[rows, cells], fits.start_sd[rows, cells], screened)
+        found = self._found(
+            nodes[rows, None],
+            cells,
+            logs[rows, cells],
+            fits.start[rows, cells],
+            fits.start_sd[rows, cells],
+            screened,
+        )
         return found, nodes[[rows[logs[rows, cells].argmax()]]]
 
     def _several(self, sources: Ints) -> tuple[_Found, Ints]:
@@ -184,63 +200,46 @@ class _Search:
         for slot in range(len(sources)):
             nodes, logs, fits, screened = self._weigh(np.delete(sources, slot))
             weights = np.exp(logs - logs.max())
-            rows, cells = np.divmod(rng.choice(logs.size, draws, p=weights.ravel() / weights.sum()), logs.shape[1])
+            rows, cells = np.divmod(
+                rng.choice(logs.size, draws, p=weights.ravel() / weights.sum()), logs.shape[1]
+            )
             by_node = weights.sum(axis=1)
             sets[:, slot], sources[slot] = nodes[rows], nodes[by_node.argmax()]
             evidence += np.log((slot + 1) * by_node.sum() / by_node.max())
         evidence += logs.max() + np.log(by_node.max()) + self.log_prior[sources[:-1]].sum()
         sets[(np.diff(np.sort(sets), axis=1) == 0).any(axis=1)] = sources
         logs = np.full(draws, evidence - np.log(draws))
-        return self._found(sets, cells, logs, fits.start[rows, cells], fits.start_sd[rows, cells], screened), sources
+        return self._found(
+            sets, cells, logs, fits.start[rows, cells], fits.start_sd[rows, cells], screened
+        ), sources
 
-    def _found(self, sets: Ints, cells: Ints, logs: Floats, start: Floats, start_sd: Floats, screened: Floats) -> _Found:
+    def _found(
+        self, sets: Ints, cells: Ints, logs: Floats, start: Floats, start_sd: Floats, screened: Floats
+    ) -> _Found:
         scene, best = self.scene, logs.argmax()
         guesses, doubts = np.full((1, len(self.settings)), np.nan), np.empty(len(self.columns.low))
         guesses[0, cells[best]] = start[best]
         self._fit(sets[[best]], guesses, doubts)
 
-        values = np.tile([ladder.values[min(1, len(ladder.values) - 1)] for ladder in scene.unknowns.ladders], (len(logs), 1))
-        values[:, [SHAPE, TRANSMISSION, STRAY]] = self.regime.shape, self.regime.transmission, self.regime.stray
+        values = np.tile(
+            [ladder.values[min(1, len(ladder.values) - 1)] for ladder in scene.unknowns.ladders],
+            (len(logs), 1),
+        )
+        values[:, [SHAPE, TRANSMISSION, STRAY]] = (
+            self.regime.shape,
+            self.regime.transmission,
+            self.regime.stray,
+        )
         values[:, SCALE], values[:, LAG] = self.settings["scale"][cells], self.settings["lag"][cells]
-        values[:, MISSED] *= not len(scene.leaks)  # A chain's first state ignores leaks, and would blame misses.
+        values[:, MISSED] *= not len(
+            scene.leaks
+        )  # A chain's first state ignores leaks, and would blame misses.
         values[:, REPORTING] = self.columns.heard.min()
         sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
         sources[:, : sets.shape[1]] = scene.candidates[sets]
         odds = self.regime.chance * scene.count_odds.get(sets.shape[1], 1)
         accounts = Accounts(logs + np.log(odds), sources, start, start_sd, values)
         return _Found(accounts, np.maximum(screened, -1e6), doubts)
-
-
-def _grid(scene: Scene, columns: Columns, travel: Travel) -> np.ndarray:
-    """The settings to try: every scale with every lag and, where no time fixes it, every start."""
-    window, unknowns = scene.window, scene.unknowns
-    means = travel.mean[columns.high < np.inf]
-    reached = np.isfinite(means)
-    totals = np.where(reached, means, np.max(means, where=reached, initial=0) + scene.hop).mean(axis=0)
-    journey = max(float(np.partition(totals, len(totals) // 100)[len(totals) // 100]), 0.1 * scene.hop)
-
-    scales, blur = unknowns.ladders[SCALE].values, 0.0
-    if unknowns.is_open(SCALE):  # Around the speed at which a central node's journeys fill the window.
-        scales = np.clip(_GRID_STEP ** np.arange(-6.0, 6) / journey, scales[0], scales[-1])
-        blur = np.log(_GRID_STEP) ** 2 / 8
-    lags, lag_chances = unknowns.ladders[LAG]
-    if unknowns.is_open(LAG):
-        lags, lag_chances = lags[[0, 8, 17]], np.add.reduceat(lag_chances, [0, 1, 13])
-    starts, widths, weights = np.full(1, np.nan), np.zeros(1), np.ones(1)
-    if window.start is not None:
-        starts, widths = np.full(1, np.mean(window.start)), np.diff(window.start)
-    elif not window.has_times:
-        edges = np.r_[0, journey * 1.3 ** np.arange(-7.0, 8)]
-        widths = weights = np.diff(edges)
-        starts = window.cut - edges[1:] + widths / 2
-
-    scale, lag, start = np.indices((len(scales), len(lags), len(starts))).reshape(3, -1)
-    settings = np.zeros(len(scale), SETTING)
-    settings["scale"], settings["blur"], settings["lag"] = scales[scale], blur, lags[lag]
-    settings["lag_variance"] = (lags[lag] * unknowns.lag_law.sd / unknowns.lag_law.mean) ** 2
-    settings["start"], settings["start_variance"] = starts[start], widths[start] ** 2 / 8
-    settings["log_prior"] = np.log(lag_chances[lag] * weights[start])
-    return settings
 
 
 def _log_sum(logs: Floats) -> float:

@@ -11,8 +11,8 @@ from .density import (
     arc_chance,
     firing,
     inflow,
-    log_source_prior,
     log_node,
+    log_source_prior,
     outflow_change,
     passage,
     settle,
@@ -52,7 +52,9 @@ def _extend(model: Model, chain: Chain, slot: int) -> None:
     lead = delay_at(model, chain, arc, uniform(chain.stream))
     if model.constants.step == 0 and uniform(chain.stream) < 0.5:
         lead = -math.log1p(-uniform(chain.stream)) * _short_lead(model, chain, node)
-    odds = _log_arrival(model, chain, node, chain.nodes[node].time) - _log_lead(model, chain, node, source, arc, lead)
+    odds = _log_arrival(model, chain, node, chain.nodes[node].time) - _log_lead(
+        model, chain, node, source, arc, lead
+    )
     _try(model, chain, slot, node, node, chain.nodes[source].time - lead, fresh_period(model, chain), odds)
 
 
@@ -116,12 +118,16 @@ def toggle_sources(model: Model, chain: Chain) -> None:
                 chain.sources[slot] = chain.sources[count - 1]
         chain.sources[min(count, count + change)] = node
         chain.values[COUNT] += change
-        if not accepts(chain, _flag(model, chain, node, not state.source) + log_source_prior(model, chain) - before):
+        if not accepts(
+            chain, _flag(model, chain, node, not state.source) + log_source_prior(model, chain) - before
+        ):
             chain.values[COUNT], state.source = count, not state.source
 
 
 @subroutine
-def _try(model: Model, chain: Chain, slot: int, heir: int, node: int, time: float, period: float, odds: float) -> None:
+def _try(
+    model: Model, chain: Chain, slot: int, heir: int, node: int, time: float, period: float, odds: float
+) -> None:
     """Weigh making `heir` the source in `slot` while `node` takes a new time, and do it if accepted."""
     source, state, first = chain.sources[slot], chain.nodes[node], chain.values[FIRST]
     if model.constants.cut <= time < np.inf or not odds < np.inf:

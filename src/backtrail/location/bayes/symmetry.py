@@ -17,9 +17,17 @@ def share_among_twins(scene: Scene, chances: Floats) -> Floats:
 def _classes(scene: Scene) -> Ints:
     """Colour refinement: split nodes by the colours of their neighbours until no class splits."""
     network, nodes = scene.network, scene.nodes
-    colours = _mixed(nodes["low"], nodes["high"], nodes["prior"], nodes["kind"], *(scene.leaks.T if len(scene.leaks) else ()))
+    colours = _mixed(
+        nodes["low"],
+        nodes["high"],
+        nodes["prior"],
+        nodes["kind"],
+        *(scene.leaks.T if len(scene.leaks) else ()),
+    )
     recorded = nodes["via"][network.outgoing.nodes] == network.arc_tails
-    arc_colours = _mixed(recorded, *(x[: len(recorded)] for x in (scene.dynamics.stretch, scene.dynamics.chance) if len(x)))
+    arc_colours = _mixed(
+        recorded, *(x[: len(recorded)] for x in (scene.dynamics.stretch, scene.dynamics.chance) if len(x))
+    )
     count = 0
     for _ in range(int(_MOST_WORK / (len(recorded) + 1000))):
         distinct, classes = np.unique(colours, return_inverse=True)

@@ -81,7 +81,11 @@ def list_columns(scene: Scene, most: int) -> Columns:
 
     members = np.concatenate(columns).astype(np.int32)
     indptr = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-    reporting = _GUESSED_REPORTING if scene.unknowns.is_open(REPORTING) else scene.unknowns.ladders[REPORTING].values[0]
+    reporting = (
+        _GUESSED_REPORTING
+        if scene.unknowns.is_open(REPORTING)
+        else scene.unknowns.ladders[REPORTING].values[0]
+    )
     lasts = nodes[members[indptr[1:] - 1]]
     lasts[first_leak:] = (window.cut, np.inf, 0, -1, SILENT)
     heard = np.where(nodes["kind"][members] == UNLISTED, reporting, 1.0)
@@ -122,7 +126,11 @@ def simulate_travel(scene: Scene, columns: Columns, regime: Regime, lanes: int) 
         times, others = np.empty((2, scene.network.n_nodes, lanes), np.float32)
         for column in range(*span):
             members, stream = slice(*columns.indptr[column : column + 2]), streams[column : column + 1]
-            nodes, heard, closed = columns.members[members], columns.heard[members], _closed(scene, columns, column)
+            nodes, heard, closed = (
+                columns.members[members],
+                columns.heard[members],
+                _closed(scene, columns, column),
+            )
             times.fill(np.inf)
             if columns.via[column] >= 0:
                 _race(incoming, delays, nodes[0], columns.via[column], times, others)
@@ -130,7 +138,9 @@ def simulate_travel(scene: Scene, columns: Columns, regime: Regime, lanes: int) 
                 if column < columns.first_leak:
                     _start_members(nodes, heard, stream, times)
                 else:
-                    _start_leaks(dynamics, len(incoming.nodes), scene.leaks, nodes, heard[0], scene.hop, stream, times)
+                    _start_leaks(
+                        dynamics, len(incoming.nodes), scene.leaks, nodes, heard[0], scene.hop, stream, times
+                    )
                 times[closed] = -np.inf  # Never improved, so never passed through.
                 relax_lanes(incoming, delays, nodes, times)
                 times[closed] = np.inf
@@ -145,7 +155,9 @@ def _closed(scene: Scene, columns: Columns, column: int) -> Ints:
     if column >= _GUARDED or scene.unknowns.expects_lag:
         return np.empty(0, int)
     kind = scene.nodes["kind"]
-    return np.flatnonzero((scene.nodes["low"] >= columns.high[column]) & ((kind == SILENT) | (kind == ARRIVED)))
+    return np.flatnonzero(
+        (scene.nodes["low"] >= columns.high[column]) & ((kind == SILENT) | (kind == ARRIVED))
+    )
 
 
 @kernel
@@ -158,7 +170,14 @@ def _start_members(nodes: Ints, heard: Floats, stream: Stream, times: Floats) ->
 
 @kernel
 def _start_leaks(
-    dynamics: Dynamics, n_arcs: int, leaks: Floats, nodes: Ints, heard: float, hop: float, stream: Stream, times: Floats
+    dynamics: Dynamics,
+    n_arcs: int,
+    leaks: Floats,
+    nodes: Ints,
+    heard: float,
+    hop: float,
+    stream: Stream,
+    times: Floats,
 ) -> None:
     """Start each node at the time that its quickest route out of the region takes to a report."""
     for node in nodes:
@@ -173,7 +192,9 @@ def _start_leaks(
 
 
 @kernel
-def _race(incoming: Adjacency, delays: LaneDelays, node: int, via: int, times: Floats, others: Floats) -> None:
+def _race(
+    incoming: Adjacency, delays: LaneDelays, node: int, via: int, times: Floats, others: Floats
+) -> None:
     """Travel times to `node` in the draws where it is reached from `via`. `others` is room to work in."""
     lanes = times.shape[1]
     others.fill(np.inf)

@@ -87,7 +87,9 @@ class Unknowns:
         """
         return 0.1 if self.is_open(SCALE) and self.is_open(FALSE) else 0.0
 
-    def dynamics_at(self, dynamics: Dynamics, shape: int, transmission: float, scale: float | None = None) -> Dynamics:
+    def dynamics_at(
+        self, dynamics: Dynamics, shape: int, transmission: float, scale: float | None = None
+    ) -> Dynamics:
         """`dynamics` under one choice of the unknowns.
 
         Without a `scale`, an infectious period cannot be set against delays of unknown speed, and is left out.
@@ -146,7 +148,7 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
         shares = np.r_[np.geomspace(0.01, 0.45, 18), 1 - np.geomspace(0.45, 0.01, 12)]
         reporting = Ladder.of(shares, np.gradient(shares))
 
-    faults = _faults(network.n_nodes if observed.case_list else len(observed.nodes))
+    faults = _faults(network.n_nodes if observed.case_list else len(observed.nodes), len(observed.nodes))
     if not robust:
         faults = (Ladder.of(_NEVER),) * 3
     ladders = (scale, Ladder.of(np.arange(len(laws))), transmission, lag, reporting, *faults)
@@ -156,9 +158,14 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
     return Unknowns(ladders, laws, lag_law, spread.infectious, regimes)
 
 
-def _faults(watched: int) -> tuple[Ladder, ...]:
+def fallibility(rows: int) -> float:
+    """A factor on the odds of any fault. A handful of readings cannot check each other, so they are trusted more."""
+    return min(rows / 10, 1.0) ** 2
+
+
+def _faults(watched: int, rows: int) -> tuple[Ladder, ...]:
     """Most data is clean; where one fault shows, more are likely. So faults cost little on clean data."""
-    odds = (0.88, 0.1, 0.02)
+    odds = (0.88 / fallibility(rows), 0.1, 0.02)
     return (
         Ladder.of([5e-4, 0.05, 0.2], odds),
         Ladder.of(np.minimum(np.array([0.005, 1, 6]) / watched, [5e-4, 0.05, 0.15]), odds),
@@ -172,7 +179,14 @@ def _regimes(network: Network, open_shape: bool, known: float | None, robust: bo
     if known is not None:
         kinds = [(0.25, known, 1.0), (0.5, known, 1.0), (1.0, known, 1.0)] if open_shape else [(1, known, 1)]
     elif open_shape:
-        kinds = [(0.25, 1, 0.2), (0.5, 1, 0.2), (1, 1, 0.2), (0.32, 0.55, 0.15), (1, 0.4, 0.1), (0.32, slight, 0.15)]
+        kinds = [
+            (0.25, 1, 0.2),
+            (0.5, 1, 0.2),
+            (1, 1, 0.2),
+            (0.32, 0.55, 0.15),
+            (1, 0.4, 0.1),
+            (0.32, slight, 0.15),
+        ]
     else:
         kinds = [(1, 1, 0.55), (1, 0.55, 0.2), (1, (0.55 * slight) ** 0.5, 0.15), (1, slight, 0.1)]
     return tuple(

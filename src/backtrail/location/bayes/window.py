@@ -151,4 +151,6 @@ def _rounding(observed: Observed) -> float:
 def _widened(observed: Observed, step: float) -> Observed:
     """Each time as a whole step: the period that a date begins, or that a number is the middle of."""
     earliest = observed.earliest - np.where(observed.timed & (observed.clock.kind == "number"), step / 2, 0)
-    return replace(observed, earliest=earliest, latest=np.where(observed.timed, earliest + step, observed.latest))
+    return replace(
+        observed, earliest=earliest, latest=np.where(observed.timed, earliest + step, observed.latest)
+    )

@@ -1,0 +1,89 @@
+"""Stage 3: Metropolis chains over the hidden arrival times, started from the accounts of stage 2."""
+
+import numpy as np
+
+from ...arrays import Floats
+from ...parallel import spans, thread_map
+from ...simulation.streams import stream_seeds
+from .accounts import Accounts
+from .chains import Trace, advance, start_chain, sweep_work
+from .model import FIRST, Chain, Model
+from .scene import Scene
+from .search import Survey
+
+_CHAINS = 16
+_SWEEPS = 200
+_PILOT_WORK = 1.6e6
+"""Arcs that all chains together may visit before they must show that they mix."""
+
+_SMALL = 40
+"""Below this many nodes sweeps are so cheap that many more are made, for a nearly exact answer."""
+
+_MOVING = 0.1
+_LEAST_SWEEPS = 12
+_SURVEY_WORTH = 20
+"""How many independent draws from the exact posterior stage 2 is worth."""
+
+
+def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
+    """Correct stage 2 where the chains mix. Where they do not, they leave its answer nearly as it was."""
+    effort, seed, n = scene.query.effort, scene.query.seed, len(model.nodes)
+    count = max(4, round(_CHAINS * effort**0.3))
+    starts, streams = survey.accounts.draw(count, np.random.default_rng(seed)), stream_seeds(seed, count, 2)
+    chains = [start_chain(scene, model, starts, 0, streams[:1])]
+    work = sweep_work(model, chains[0])
+    pilot, more = _plan(scene, work, count)
+    if pilot < _LEAST_SWEEPS:
+        return survey
+    chains += [start_chain(scene, model, starts, row, streams[row : row + 1]) for row in range(1, count)]
+
+    def try_out(chain: Chain) -> Trace:
+        _run(model, chain, pilot // 2, work, held=True)
+        return _run(model, chain, pilot - pilot // 2, work)
+
+    traces = thread_map(try_out, chains, "Starting chains")
+    # More sweeps pay only if the source does move.
+    if np.mean([(trace.sources != trace.sources[0]).any() for trace in traces]) >= _MOVING / effort:
+        traces = thread_map(lambda chain: _run(model, chain, more, work), chains, "Refining")
+
+    sampled = [_accounts(trace).totalling(1) for trace in traces]
+    worth = _effective_draws(np.array([accounts.chances(n) for accounts in sampled]))
+    share = worth / (worth + _SURVEY_WORTH)
+    accounts = Accounts.joined(
+        [Accounts.joined(sampled).totalling(share), survey.accounts.totalling(1 - share)]
+    )
+    return Survey(
+        accounts, survey.faint, np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
+    )
+
+
+def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:
+    """The sweeps that each chain makes on trial, and then if it mixes. One sweep visits `work` arcs."""
+    wanted = _SWEEPS * _CHAINS * scene.query.effort / chains
+    wanted *= 1.3 if len(scene.unknowns.regimes) > 1 else 1
+    wanted *= 1 if scene.window.has_times else 3  # Stage 2 sees only a sample of a snapshot.
+    wanted *= np.clip((_SMALL / scene.network.n_nodes) ** 2, 1, 24)
+    allowed = _PILOT_WORK * np.clip(scene.query.network.n_links / 3e5, 1, 5)
+    pilot = int(wanted * min(1 / 4, allowed / (work * _SWEEPS * _CHAINS)))
+    return pilot, int(min(wanted * 3 / 4, 5 * pilot))
+
+
+def _run(model: Model, chain: Chain, sweeps: int, work: float, held: bool = False) -> Trace:
+    """As `advance`, in pieces short enough to be interrupted."""
+    parts = [advance(model, chain, stop - first, held) for first, stop in spans(sweeps, int(3e7 / work) + 1)]
+    sources, values, doubts = zip(*parts, strict=True)
+    return Trace(np.concatenate(sources), np.concatenate(values), np.sum(doubts, axis=0))
+
+
+def _accounts(trace: Trace) -> Accounts:
+    rows = len(trace.values)
+    return Accounts(
+        np.ones(rows), trace.sources, trace.values[:, FIRST], np.zeros(rows), trace.values[:, :FIRST]
+    )
+
+
+def _effective_draws(chances: Floats) -> float:
+    """How many independent draws would agree as well as these chains do, a row each."""
+    mean = chances.mean(axis=0)
+    scatter = np.square(chances - mean).sum() / (len(chances) - 1)
+    return float(len(chances) * max((1 - mean @ mean + 1e-9) / (scatter + 1e-9), 1.0))

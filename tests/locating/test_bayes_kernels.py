@@ -1,0 +1,91 @@
+"""The locator's kernels against slow, obvious twins."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from numba import njit
+from scipy import stats
+
+import backtrail as bt
+from backtrail.laws import Law
+from backtrail.location.bayes.chains import advance, start_chain
+from backtrail.location.bayes.density import log_arcs
+from backtrail.location.bayes.leaks import count_leaks
+from backtrail.location.bayes.model import build_model
+from backtrail.location.bayes.region import search_ball
+from backtrail.location.bayes.scene import set_scene
+from backtrail.location.bayes.search import survey
+from backtrail.location.bayes.travel import list_columns, simulate_travel
+from backtrail.location.query import Query
+from backtrail.simulation.streams import stream_seeds
+
+
+def scene_of(graph, times, spread, **options):
+    network = bt.Network.from_networkx(graph)
+    return set_scene(
+        Query(network, bt.Readings(times, **options).on(network), spread, effort=16), robust=False
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("most", [10, 100])
+def test_a_ball_matches_dijkstra_as_far_as_it_claims(seed, most):
+    graph = nx.gnm_random_graph(40, 90, seed=seed, directed=True)
+    network = bt.Network.from_networkx(graph)
+    lengths = np.random.default_rng(seed).uniform(0.5, 2, network.n_links).astype(np.float32)
+    weight = lambda u, v, _: float(lengths[network.arc_between(u, v)])  # noqa: E731
+    expected = nx.single_source_dijkstra_path_length(graph, 0, weight=weight)
+    ball = search_ball(network.outgoing, lengths, np.zeros(1, np.int32), most)
+    found = dict(zip(ball.nodes.tolist(), ball.distances, strict=True))
+    assert found.keys() <= expected.keys()
+    for node, distance in expected.items():
+        assert distance >= ball.beyond or found[node] == pytest.approx(distance)
+
+
+def test_travel_times_on_a_line_are_sums_of_delays():
+    scene = scene_of(nx.path_graph(6), {0: 1.0, 5: None}, bt.Spread("exponential(1)"))
+    travel = simulate_travel(scene, list_columns(scene, 40), scene.unknowns.regimes[0], lanes=2048)
+    assert stats.kstest(travel.times[0, 3], stats.gamma(3).cdf).pvalue > 0.001
+    assert travel.mean[1] == pytest.approx([5, 4, 3, 2, 1, 0], rel=0.08)
+    assert travel.share[0, 5] == 0  # A silent node cannot have started the first arrival.
+
+
+def test_a_direction_keeps_the_draws_that_agree_with_it():
+    """On a triangle, the way round beats the direct link a quarter of the time."""
+    scene = scene_of(nx.cycle_graph(3), {0: 1.0}, bt.Spread("exponential(1)"), via={0: 1})
+    travel = simulate_travel(scene, list_columns(scene, 40), scene.unknowns.regimes[0], lanes=4096)
+    assert travel.share[0] == pytest.approx([0, 0.75, 0.25], abs=0.03)
+
+
+def test_the_running_density_matches_one_computed_from_scratch():
+    graph, law, chance = nx.gnm_random_graph(50, 110, seed=2), stats.gamma(4, scale=0.25), 0.7
+    scene = scene_of(graph, {0: 0.0, 1: 0.7, 2: 1.1, 3: None}, bt.Spread(law, chance), as_of=1.5)
+    accounts = survey(scene).accounts
+    model = build_model(scene, accounts)
+    chain = start_chain(scene, model, accounts.draw(1, np.random.default_rng(0)), 0, stream_seeds(0, 1))
+    advance(model, chain, 31)  # Stops just short of the sweep that would recompute the sums.
+
+    times, hazards, log_survival = chain.nodes["time"], np.zeros(50), 0.0
+    for u, v in graph.to_directed().edges:
+        if (gap := min(times[v], 1.5) - times[u]) > 0:
+            log_survival += np.log(1 - chance * law.cdf(gap))
+            hazards[v] += chance * law.pdf(gap) / (1 - chance * law.cdf(gap))
+    reached = np.isfinite(times)
+    assert reached.sum() > 5
+    assert chain.nodes["hazard"][reached] == pytest.approx(hazards[reached], rel=0.03, abs=0.01)
+    assert njit(lambda m, c: log_arcs(m, c))(model, chain) == pytest.approx(log_survival, rel=1e-3)
+
+
+def test_leaks_count_watched_neighbours_exactly():
+    network = bt.Network.from_networkx(nx.star_graph(5))
+    watched = np.array([0, 1, 1, 0, 0, 0], dtype=bool)
+    leaks = count_leaks(network, np.arange(5), np.zeros(5, int), 1, watched)
+    assert leaks.tolist() == [[2, 0, 0, 0]]  # The other leaves lead nowhere.
+
+
+@pytest.mark.parametrize(
+    ("law", "repeated"), [("exponential(1)", "exponential(4)"), ("geometric(2)", "geometric(8)")]
+)
+def test_repeated_attempts_match_their_closed_forms(law, repeated):
+    times = np.arange(1.0, 30)
+    assert Law.of(law).repeated(0.25).cdf(times) == pytest.approx(Law.of(repeated).cdf(times), abs=2e-3)

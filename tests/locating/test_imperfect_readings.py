@@ -1,0 +1,112 @@
+"""Unknown spreads, wrong readings, case lists, several sources and the check of fit."""
+
+import json
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+from locating.test_locate import FROM_TEN, LINE, NARROW, WORLD, outbreak, times_of
+
+import backtrail as bt
+
+
+def holds(interval, value, slack=0.15):
+    return interval.low * (1 - slack) <= value <= interval.high * (1 + slack)
+
+
+@pytest.mark.parametrize(("variability", "transmission"), [(0.25, 1.0), (0.8, 1.0), (0.25, 0.7)])
+def test_an_unknown_spread_is_inferred(variability, transmission):
+    spread = bt.Spread(f"gamma(3, {3 * variability})", transmission)
+    inferred = bt.locate(WORLD, outbreak(spread, monitors=1.0, cutoff=30, seed=3).readings).parameters
+    assert holds(inferred["mean delay"], 3)
+    assert holds(inferred["variability"], variability, slack=0.3)
+    assert holds(inferred["transmission"], transmission)
+
+
+def test_what_is_stated_is_not_inferred():
+    found = bt.locate(LINE, FROM_TEN, spread=bt.Spread("gamma(1, 0.2)", "unknown"))
+    assert list(found.parameters) == ["transmission"]
+
+
+@pytest.mark.parametrize("spread", [NARROW, None])
+@pytest.mark.parametrize("wrong", [{19: 45.0}, {19: 51.3}, {5: 58.0}, {13: None}], ids=str)
+def test_one_wrong_reading_is_named_and_decides_nothing(wrong, spread):
+    found = bt.locate(LINE, FROM_TEN | wrong, spread=spread)
+    assert found.best == 10
+    assert list(found.suspect_readings) == list(wrong) or (spread is None and not found.suspect_readings)
+
+
+def test_a_wrong_direction_decides_nothing():
+    via = {node: node + (1 if node < 10 else -1) for node in FROM_TEN} | {15: 16}
+    assert bt.locate(LINE, bt.Readings(FROM_TEN, via=via), spread=NARROW).best == 10
+
+
+def test_rounded_times_are_noticed():
+    readings = outbreak().readings
+    rounded = {node: time and float(round(time)) for node, time in times_of(readings).items()}
+    assert any("grid of 1" in line for line in bt.locate(WORLD, rounded, spread=NARROW).summary())
+
+
+def test_the_share_of_cases_listed_is_inferred():
+    case = outbreak(monitors=0.5, seed=4)
+    listed = {node: time for node, time in times_of(case.readings).items() if time}
+    found = bt.locate(
+        WORLD, bt.Readings(listed, as_of=case.readings.as_of, unlisted="unreported"), spread=NARROW
+    )
+    assert found.rank(case.sources[0]) <= 3
+    assert holds(found.parameters["reporting"], 0.5)
+
+
+def test_a_missing_link_is_allowed_for():
+    broken = nx.path_graph(21)
+    broken.remove_edge(18, 19)
+    assert bt.locate(broken, FROM_TEN, spread=NARROW).best == 10
+
+
+def from_two_sources():
+    ring = nx.cycle_graph(60)
+    hops = {node: min(abs(node - 10), abs(node - 40)) for node in range(1, 60, 2)}
+    return ring, bt.Readings({n: h + 0.01 * n / 60 if h < 8 else None for n, h in hops.items()}, as_of=8.0)
+
+
+@pytest.mark.parametrize("sources", [2, "auto"])
+def test_several_sources_get_a_shortlist_each(sources):
+    found = bt.locate(*from_two_sources(), spread=NARROW, sources=sources)
+    assert sorted(found.sources) == [10, 40]
+    assert sorted(next(iter(shortlist)) for shortlist in found.shortlists) == [10, 40]
+    assert found.source_counts[2] > 0.8
+    assert found.probability(40) > 0.8
+
+
+@pytest.mark.parametrize("spread", [NARROW, None])
+def test_two_outbreaks_give_no_confident_single_answer(spread):
+    found = bt.locate(*from_two_sources(), spread=spread)
+    assert found.probabilities.max() < 0.55
+    assert "2 sources" in found.summary()[0]
+
+
+@pytest.mark.parametrize("spread", [NARROW, None])
+def test_shuffled_times_give_cannot_tell_and_flat_probabilities(spread):
+    times = times_of(outbreak(cutoff=None).readings)
+    shuffled = dict(zip(times, np.random.default_rng(0).permutation(list(times.values())), strict=True))
+    found = bt.locate(WORLD, shuffled, spread=spread)
+    assert "do not look like a spread" in found.cannot_tell
+    assert found.probabilities.max() < 0.05
+
+
+@pytest.mark.parametrize(("name", "worst"), [("covid-2020-air", 2), ("h1n1-2009-air", 3)])
+def test_real_outbreaks_with_the_source_hidden(data, name, worst):
+    folder = data / "outbreaks" / name
+    truth = json.loads((folder / "truth.json").read_text())
+    times = pl.read_csv(folder / "readings.csv").filter(pl.col("node") != truth["source"])
+    network = bt.read_network(folder / "network.csv", weights="flow")
+    assert bt.locate(network, bt.Readings(times.rows(), as_of=truth["as_of"])).rank(truth["source"]) <= worst
+
+
+def test_a_source_that_reported_long_before_the_rest_is_believed(data):
+    folder = data / "outbreaks" / "h1n1-2009-air"
+    readings = bt.read_readings(folder / "readings.csv", as_of="2009-08-02")
+    found = bt.locate(bt.read_network(folder / "network.csv", weights="flow"), readings)
+    assert found.best == "Mexico"
+    assert "Mexico" not in found.suspect_readings
