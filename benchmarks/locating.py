@@ -141,7 +141,7 @@ def twitter(data, count):
 
 
 def altered(cases, change):
-    """The cases with each mapping of times replaced by ``change(times, rng)``; directions stay where they can."""
+    """The cases with each mapping of times replaced by ``change(times, rng)``."""
     rng = np.random.default_rng(0)
     for readings, source in cases:
         before = {
@@ -295,7 +295,7 @@ def speed(data, count):
 
 
 def scale_free(n):
-    """A Barabasi-Albert network with three links a node; NetworkX takes minutes and gigabytes for a million."""
+    """A Barabasi-Albert network with three links a node, built far faster than by NetworkX."""
     ends, picks = [0, 1, 0, 2, 1, 2], np.random.default_rng(1).random(3 * n).tolist()
     for node in range(3, n):
         ends += [

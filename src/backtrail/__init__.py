@@ -10,6 +10,8 @@ from .errors import InputError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .containment import Plan as Plan
+    from .containment import contain as contain
     from .evaluation import Case as Case
     from .evaluation import Evaluation as Evaluation
     from .evaluation import evaluate as evaluate
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     from .formats import read_outbreaks as read_outbreaks
     from .formats import read_readings as read_readings
     from .location import Batch as Batch
-    from .containment import Plan as Plan
-    from .containment import contain as contain
     from .location import Located as Located
     from .location import locate as locate
     from .location import locate_many as locate_many

@@ -121,23 +121,25 @@ class Spread:
         return self.delay if isinstance(self.delay, Law) else Law.of("exponential(1)")
 
     def plain(self) -> "Spread":
-        """This spread with the plain value in place of each unknown part."""
+        """The same spread with the plain value in place of each unknown part."""
         return Spread(**{name: value for name, value in vars(self).items() if name not in self.unknowns})
 
     def scaled(self, factor: float) -> "Spread":
-        """This spread in another unit of time, in which each stated time is `factor` times as long."""
-        parts = {name: x.scaled(factor) if isinstance(x, Law) else x for name, x in vars(self).items()}
-        return Spread(**(parts | {"unit": None}))
+        """The same spread in another unit, in which each stated time is `factor` times as long."""
+        parts: dict[str, Any] = vars(self) | {"unit": None}
+        laws = {name: law.scaled(factor) for name, law in parts.items() if isinstance(law, Law)}
+        return Spread(**(parts | laws))
 
     def on(self, network: Network) -> Dynamics:
-        """This spread on `network`, for kernels. Refuses a spread with unknown parts."""
+        """The spread on `network`, for kernels. Refuses a spread with unknown parts."""
         if self.unknowns:
             raise InputError(
                 f"The spread's {' and '.join(self.unknowns)} cannot be 'unknown' here: only locate "
                 "infers it. Give a value."
             )
         law, weights, links = self.delay_law, network.known_weights(), network.arc_links
-        stretch = chance = np.empty(0)
+        stretch: Floats = np.empty(0)
+        chance: Floats = np.empty(0)
         growth = 0.0
         if weights is not None and network.weight_meaning == "flow":
             # The first export from an exponentially growing population, along a link with this share.

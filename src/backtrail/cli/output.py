@@ -69,6 +69,8 @@ def check_outputs(arguments: Mapping[str, Any]) -> None:
     for value in arguments.values():
         if isinstance(value, TableOptions) and value.out:
             check_suffix(value.out)
+    if "report" in written:
+        check_suffix(written["report"], (".html", ".htm"))
     targets += [Path(value).resolve() for name, value in given if name == "checkpoint" and value]
     if len(set(targets)) < len(targets):
         raise InputError("--out, --report and --checkpoint must each name a different file.")

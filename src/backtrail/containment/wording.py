@@ -28,8 +28,8 @@ def finding(problem: Problem, before: Point, after: Point) -> str:
     values = f"{subject} goes from {_number(before.value)} to {_number(after.value)}"
     if math.isnan(after.change):
         return f"{values}."
-    doubt = f" (95%: {after.change_low:+.1%} to {after.change_high:+.1%})" if after.runs else ""
-    return f"{values}, a change of {after.change:+.1%}{doubt}."
+    doubt = f" (95%: {after.change_low:+z.1%} to {after.change_high:+z.1%})" if after.runs else ""
+    return f"{values}, a change of {after.change:+z.1%}{doubt}."
 
 
 def room_left(before: Point, after: Point, limit: float) -> str:

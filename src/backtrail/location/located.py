@@ -226,7 +226,8 @@ class Located(Result):
             ]
         chance, size = _percent(self.probability(self.best)), len(self.credible_set(0.9))
         if len(self.tied) > 1:
-            answer = f"{len(self.tied):,} nodes tie as the likeliest source, at {chance} each: {_names(self.tied)}."
+            tied = self.tied
+            answer = f"{len(tied):,} nodes tie as the likeliest source, at {chance} each: {_names(tied)}."
         else:
             answer = f"The likeliest source is {self.best}, with probability {chance}."
         return [answer] if size == 1 else [answer, f"With probability 90% it is among the top {size:,}."]

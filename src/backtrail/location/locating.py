@@ -6,18 +6,15 @@ from inspect import signature
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
-from ..arrays import Floats
 from ..errors import InputError, check_choice, check_count
 from ..formats import as_network, as_readings
-from ..network import Network
 from ..readings import Observed
 from ..result import Provenance
 from ..spread import Spread, check_spread
 from .custom import function_locator
 from .located import Located
 from .methods import METHODS
+from .priors import prior_weights
 from .query import Locator, Query
 
 MOST_SOURCES = 8
@@ -55,7 +52,7 @@ def locate(
         What the network's weights mean: ``"flow"``, ``"delay"``, ``"probability"`` or ``"ignore"``.
     prior
         How likely each node is to be the source before any reading; nodes left out cannot be it.
-        By default the node table's ``prior`` or ``population``, or else each node's total flow, or
+        By default the node table's ``prior`` or ``population``, or else each node's outflow, or
         else ``"uniform"``.
     start
         When the spread began, if that is known.
@@ -117,24 +114,6 @@ def locate(
     }
     provenance = Provenance(query.seed, settings, {"network": network, "readings": observed})
     return Located(query, name, locator(query, **options), provenance)
-
-
-def prior_weights(network: Network, prior: Mapping[Any, float] | str | None) -> Floats | None:
-    """A weight for each node, from `prior` or else the node table; ``None`` if neither gives any."""
-    weights: Floats | None
-    if prior is None:
-        weights = network.node_values.get("prior", network.node_values.get("population"))
-    elif isinstance(prior, str):
-        check_choice("A named prior", prior, ("uniform",))
-        weights = np.ones(network.n_nodes)
-    elif isinstance(prior, Mapping) and all(isinstance(weight, Real) for weight in prior.values()):
-        weights = np.zeros(network.n_nodes)
-        weights[[network.index.require(label, "prior's node") for label in prior]] = list(prior.values())
-    else:
-        raise InputError("prior must map nodes to numbers, or be 'uniform'.")
-    if weights is not None and not (np.isfinite(weights).all() and weights.min() >= 0 < weights.max()):
-        raise InputError("The prior's weights must be finite and not negative, and some must be positive.")
-    return weights
 
 
 def _start(observed: Observed, start: Any) -> tuple[float, float]:

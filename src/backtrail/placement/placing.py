@@ -13,7 +13,7 @@ from ..errors import InputError, check_choice, check_count
 from ..formats import as_network
 from ..laws import Law
 from ..location import Located
-from ..location.locating import prior_weights
+from ..location.priors import prior_weights, source_chances
 from ..network import Network
 from ..result import Provenance, cell_text
 from ..spread import UNKNOWN, Spread, check_spread
@@ -120,7 +120,7 @@ def place(  # type: ignore[misc]
         costs=prices,
         allowed=allowed,
         existing=owned,
-        prior=_prior(network, prior),
+        prior=source_chances(network, prior_weights(network, prior)),
         spreads=spreads,
         goal=goal,
         read_at=math.inf if read_at is None else _positive("read_at", read_at),
@@ -206,16 +206,6 @@ def _budget(budget: object, prices: Floats, allowed: Bools, priced: bool) -> flo
             "Give less."
         )
     return total
-
-
-def _prior(network: Network, prior: Mapping[Any, float] | str | None) -> Floats:
-    """The chance that each node is the source. On a network of flows, by default its share of them."""
-    sizes = prior_weights(network, prior)
-    if sizes is None and network.weight_meaning == "flow" and network.weights is not None:
-        sizes = np.bincount(
-            np.r_[network.tails, network.heads], np.tile(network.weights, 2), network.n_nodes
-        ).astype(float)
-    return np.full(network.n_nodes, 1 / network.n_nodes) if sizes is None else sizes / sizes.sum()
 
 
 def _spreads(spread: Spread | None) -> tuple[tuple[Spread, ...], tuple[str, ...]]:

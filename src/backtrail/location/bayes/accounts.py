@@ -47,7 +47,7 @@ class Accounts(NamedTuple):
         """The number of sources in each row."""
         return np.count_nonzero(self.sources >= 0, axis=1)
 
-    def chances(self, n: int, shared: bool = True) -> Floats:
+    def chances(self, n: int, shared: bool = True) -> np.ndarray:
         """Each node's chance of being a source; if `shared`, a row's sources split its weight."""
         weights = self.weights / self.counts if shared else self.weights
         present = self.sources >= 0

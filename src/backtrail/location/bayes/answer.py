@@ -46,7 +46,7 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
         _shortlists(scene, accounts, count) if count > 1 else [_best(probabilities / probabilities.sum())]
     )
 
-    drawn = accounts.draw(_DRAWS, np.random.default_rng(query.seed))
+    drawn = (survey.sampled or accounts).draw(_DRAWS, np.random.default_rng(query.seed))
     parameters = _parameters(scene, drawn)
     places = scene.places[window.observed.nodes]
     posterior = Posterior(

@@ -26,7 +26,7 @@ _ROUNDING = 1e-11
 
 
 @inlined
-def _survival(model: Model, law: int, x: float) -> tuple[float, float]:
+def _survival(model: Model, law: int | np.uint32, x: float) -> tuple[float, float]:
     """The survival and the density of a law at `x` times its mean."""
     rest = 1 / (1 + x)
     position = (1 - rest) * SURVIVAL_CELLS
@@ -163,7 +163,7 @@ def _times(log: float, product: float, factor: float) -> tuple[float, float]:
 
 @inlined
 def inflow(model: Model, chain: Chain, node: int, time: float) -> tuple[float, float, float]:
-    """Over the arcs into `node` if reached at `time`: log-survival, hazard, and hazard as directions allow."""
+    """Over the arcs into `node` at `time`: log-survival, hazard, and hazard as directions allow."""
     incoming, until = model.incoming, min(time, model.constants.end)
     log, product, hazard, trusted = 0.0, 1.0, 0.0, 0.0
     for entry in range(incoming.indptr[node], incoming.indptr[node + 1]):

@@ -53,8 +53,8 @@ def chance_of_no_pattern(scene: Scene, accounts: Accounts) -> float:
         log_factor, _log_ratio(scene, arrivals, distances_from(scene, hub)) - np.log(len(scene.prior))
     )
     # A real spread shows itself ever more clearly as arrivals add up, so more evidence is asked of many.
-    asked = min(0.35 * (count - 18), 0.0)
-    return float(np.exp(-np.logaddexp(0, 2 * (log_factor - asked))))
+    asked = min(0.35 * (count - 20), -1.0)
+    return float(np.exp(-np.logaddexp(0, 3 * (log_factor - asked))))
 
 
 def _log_ratio(scene: Scene, arrivals: Ints, distances: Floats) -> float:

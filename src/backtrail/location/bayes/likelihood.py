@@ -79,7 +79,7 @@ def weigh_sets(
                 log = _filter(
                     draws, columns, setting, tolerance, guesses[row, cell], mean, covariance, doubts
                 )
-                start, sd = mean[count], np.sqrt(covariance[count, count] + shared * setting.scale**2)
+                start, sd = float(mean[count]), np.sqrt(covariance[count, count] + shared * setting.scale**2)
                 fits.log_likelihood[row, cell] = log + _precedes(
                     draws, columns, setting, tolerance, start, sd
                 )
@@ -155,7 +155,7 @@ def _correlate(columns: Columns, tolerance: Tolerance, draws: _Draws) -> None:
         hits = np.float32(0)
         for lane in range(lanes):
             hits += draws.finite[column, lane]
-        norms[column] = 1 / np.sqrt(max(hits - 1, 1))
+        norms[column] = 1 / math.sqrt(max(float(hits) - 1, 1.0))
         arrivals += columns.high[column] < np.inf
         for other in range(column + 1):
             product = np.float32(0)
@@ -320,7 +320,7 @@ def _smoothed(draws: _Draws, column: int, gap: float, smooth: float) -> tuple[fl
         below += finite[lane] * u * (np.float32(1) - u * u * np.float32(1 / 12))
         hits += finite[lane]
     hits = max(hits, np.float32(1))
-    return 0.375 * density / (hits * width), min(max(0.5 + 0.375 * below / hits, 0.0), 1.0)
+    return 0.375 * density / (hits * width), min(max(0.5 + 0.375 * float(below / hits), 0.0), 1.0)
 
 
 @inlined

@@ -93,7 +93,7 @@ def _from_reading(model: Model, chain: Chain, node: int) -> float:
 
 @inlined
 def is_pinned(model: Model, chain: Chain, node: int) -> bool:
-    """Whether a node's time can change only if its reading is wrong, so that moves are rarely worth trying."""
+    """Whether a node's time can change only if its reading is wrong, so that moves rarely pay."""
     known = model.nodes[node]
     if known.kind == SILENT:
         return chain.values[LAG] == 0 and known.low >= model.constants.cut - model.constants.step

@@ -77,7 +77,7 @@ def _figure(name: str, value: Interval, days: str) -> str:
 def _unreachable(scene: Scene, accounts: Accounts) -> list[str]:
     """A note on arrivals that the likeliest source has no route to."""
     observed, network = scene.window.observed, scene.query.network
-    best = accounts.chances(len(scene.members)).argmax(keepdims=True)
+    best = accounts.chances(len(scene.members)).argmax(axis=0, keepdims=True)
     arrivals = observed.nodes[observed.reached]
     cut_off = arrivals[np.isinf(distances_from(scene, best)[arrivals])]
     if not len(cut_off):

@@ -49,12 +49,10 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     sampled = [_accounts(trace).totalling(1) for trace in traces]
     worth = _effective_draws(np.array([accounts.chances(n) for accounts in sampled]))
     share = worth / (worth + _SURVEY_WORTH)
-    accounts = Accounts.joined(
-        [Accounts.joined(sampled).totalling(share), survey.accounts.totalling(1 - share)]
-    )
-    return Survey(
-        accounts, survey.faint, np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
-    )
+    pooled = Accounts.joined(sampled)
+    accounts = Accounts.joined([pooled.totalling(share), survey.accounts.totalling(1 - share)])
+    doubts = np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
+    return Survey(accounts, survey.faint, doubts, pooled)
 
 
 def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:

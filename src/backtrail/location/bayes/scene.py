@@ -10,6 +10,7 @@ from ...arrays import Floats, Ints
 from ...laws import Law
 from ...network import Network
 from ...spread import UNKNOWN, Dynamics, Spread
+from ..priors import source_chances
 from ..query import Query
 from .leaks import HOPS, count_leaks
 from .region import Region, choose_region
@@ -72,7 +73,7 @@ class Scene:
     @property
     def is_local(self) -> bool:
         """Whether some possible sources were left out."""
-        return len(self.candidates) < np.count_nonzero(self.prior)
+        return len(self.candidates) < int(np.count_nonzero(self.prior))
 
     @cached_property
     def places(self) -> Ints:
@@ -121,8 +122,11 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     )
     if not isinstance(spread.delay, Law) and (spread.infectious or isinstance(spread.lag, Law)):
         spread = spread.scaled(observed.clock.per_unit(spread.unit) / window.unit)
-    prior = _prior(query)
+    prior = source_chances(network, query.prior)
     region = _region(query, window, lengths, prior, round(_CANDIDATES * max(query.effort, 0.25) * reach))
+    members: Ints
+    candidates: Ints
+    leaks: Floats
     if region is None:
         members, candidates = (
             np.arange(network.n_nodes, dtype=np.int32),
@@ -187,15 +191,6 @@ def _typical_delays(dynamics: Dynamics, mean: float) -> tuple[Floats, float]:
         lengths = np.float32(dynamics.growth) * np.log1p(lengths)
     hop = float(np.median(lengths[:: 1 + len(lengths) // 10_000])) or float(lengths.mean()) or mean
     return lengths / np.float32(hop), hop
-
-
-def _prior(query: Query) -> Floats:
-    network, weights = query.network, query.prior
-    if weights is None and network.weight_meaning == "flow" and network.weights is not None:
-        # Where nodes are populations, a node's traffic stands for its size.
-        weights = np.bincount(network.arc_tails, network.weights[network.arc_links], network.n_nodes)
-        weights = np.maximum(weights, 0.1 * network.weights.min(initial=1.0))
-    return np.full(network.n_nodes, 1 / network.n_nodes) if weights is None else weights / weights.sum()
 
 
 def _count_odds(query: Query, robust: bool) -> dict[int, float]:

@@ -20,15 +20,17 @@ _NEGLIGIBLE = 0.003
 
 
 class Survey(NamedTuple):
-    """The answer of stage 2.
+    """The answer of stage 2, or of stage 3.
 
     `faint` holds a tiny probability for every candidate, which orders those that no account names.
     `doubts` holds, for each node, the chance that its reading is wrong under the best account.
+    Stage 3 adds the accounts that it `sampled`, which alone are precise about the start and the unknowns.
     """
 
     accounts: Accounts
     faint: Floats
     doubts: Floats
+    sampled: Accounts | None = None
 
 
 class _Found(NamedTuple):

@@ -28,7 +28,7 @@ _GUARDED = 3
 """For how many arrivals later nodes are closed. With more, one missed reading would cut off too many."""
 
 _PATIENCE = 2.5
-"""Where links fail, a detour of more hops than this counts as no arrival: rare long ones would swamp the moments."""
+"""Where links fail, a detour of more hops counts as no arrival, since it would swamp the moments."""
 
 
 class Columns(NamedTuple):
@@ -73,7 +73,7 @@ def list_columns(scene: Scene, most: int) -> Columns:
 
     quiet = np.flatnonzero((nodes["kind"] == SILENT) | (nodes["kind"] == UNLISTED))
     quiet = quiet[np.argsort(-nodes["low"][quiet], kind="stable")]
-    pooled = np.count_nonzero(nodes["low"][quiet] >= min(window.cut, window.as_of))
+    pooled = int(np.count_nonzero(nodes["low"][quiet] >= min(window.cut, window.as_of)))
     groups = [quiet[first:pooled:_GROUPS] for first in range(min(pooled, _GROUPS))]
     columns = [*arrivals[:, None], *groups, *quiet[pooled:][:_GROUPS, None]]
     first_leak = len(columns)
@@ -103,7 +103,7 @@ def list_columns(scene: Scene, most: int) -> Columns:
 
 
 def _leak_groups(leaks: Floats) -> list[Ints]:
-    """Group the nodes by how much they leak, so that a reached hub does not drown the evidence of the rest."""
+    """Group the nodes by how much they leak, so that a reached hub does not drown the rest."""
     sizes = leaks[:, :2].sum(axis=1)
     classes = np.where(leaks.any(axis=1), np.digitize(sizes, [6, 25, 100]), -1)
     members = [np.flatnonzero(classes == size) for size in range(4)]

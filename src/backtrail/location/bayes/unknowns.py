@@ -92,7 +92,7 @@ class Unknowns:
     ) -> Dynamics:
         """`dynamics` under one choice of the unknowns.
 
-        Without a `scale`, an infectious period cannot be set against delays of unknown speed, and is left out.
+        Without a `scale`, an infectious period cannot be set against an unknown speed, and is left out.
         """
         law, factor = self.laws[shape], scale or 1.0
         period = self.period_law if scale or not self.is_open(SCALE) else None
@@ -108,7 +108,7 @@ class Unknowns:
 
 @cache
 def _unknown_laws() -> tuple[Law, ...]:
-    """Gamma laws of mean 1, each with a dash of exponential, since real delays have wider tails at both ends."""
+    """Gamma laws of mean 1 with a dash of exponential, since real delays have wider tails."""
     times, wide = np.r_[0, np.geomspace(1e-9, 60, 6000)], Law.of("exponential(1)")
 
     def law(ratio: float) -> Law:
@@ -159,7 +159,7 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
 
 
 def fallibility(rows: int) -> float:
-    """A factor on the odds of any fault. A handful of readings cannot check each other, so they are trusted more."""
+    """A factor on the odds of any fault. A few readings cannot check each other, so are trusted more."""
     return min(rows / 10, 1.0) ** 2
 
 
@@ -176,6 +176,7 @@ def _faults(watched: int, rows: int) -> tuple[Ladder, ...]:
 def _regimes(network: Network, open_shape: bool, known: float | None, robust: bool) -> tuple[Regime, ...]:
     degrees = np.diff(network.outgoing.indptr).astype(float)
     slight = float(np.clip(2 * degrees.sum() / max(degrees @ degrees, 1), 0.03, 0.25))  # Just takes off.
+    kinds: list[tuple[float, float, float]]  # Variability, transmission, prior.
     if known is not None:
         kinds = [(0.25, known, 1.0), (0.5, known, 1.0), (1.0, known, 1.0)] if open_shape else [(1, known, 1)]
     elif open_shape:
