@@ -83,13 +83,15 @@ def locate(
     check_spread(spread)
     if not (isinstance(effort, Real) and 0 < effort < math.inf):
         raise InputError(f"effort must be a positive number, not {effort!r}.")
-    if sources not in (None, "auto") and check_count("sources", sources) > min(MOST_SOURCES, network.n_nodes):
-        raise InputError(f"sources can be at most {min(MOST_SOURCES, network.n_nodes)}, or 'auto'.")
+    chances = prior_weights(network, prior)
+    most = min(MOST_SOURCES, network.n_nodes if chances is None else int((chances > 0).sum()))
+    if sources not in (None, "auto") and check_count("sources", sources) > most:
+        raise InputError(f"sources can be at most {most} here, or 'auto'.")
     query = Query(
         network=network,
         observed=observed,
         spread=spread,
-        prior=prior_weights(network, prior),
+        prior=chances,
         start=None if start is None else _start(observed, start),
         sources=sources,
         effort=float(effort),

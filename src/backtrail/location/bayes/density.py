@@ -28,7 +28,7 @@ _ROUNDING = 1e-11
 @inlined
 def _survival(model: Model, law: int | np.uint32, x: float) -> tuple[float, float]:
     """The survival and the density of a law at `x` times its mean."""
-    rest = 1 / (1 + x)
+    rest = 1 / (1 + x) if x > 0 else 1.0  # Nothing, not even NaN, may lead outside the table.
     position = (1 - rest) * SURVIVAL_CELLS
     cell = np.uint32(np.int32(position))
     above = model.survival[law, cell]

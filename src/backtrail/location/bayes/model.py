@@ -151,7 +151,8 @@ def _unsigned(adjacency: Adjacency) -> Adjacency:
 
 
 def _constants(scene: Scene, accounts: Accounts) -> Constants:
-    window, step, period = scene.window, scene.dynamics.step, scene.unknowns.period_law
+    window, period = scene.window, scene.unknowns.period_law
+    step = window.step
     likely = accounts.rows(accounts.weights > 1e-3 * accounts.weights.max())
     hop = scene.hop * float(np.average(likely.values[:, SCALE], weights=likely.weights))
     span = window.cut - min(float(np.average(likely.start, weights=likely.weights)), 0.0) + 0.5 * hop

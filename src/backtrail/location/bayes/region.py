@@ -14,6 +14,7 @@ _BALL = 30
 """Nodes that a search from one reading may label, for each candidate wanted."""
 
 _MOST_READINGS = 32
+_LEAST_CANDIDATES = 8
 
 
 class Ball(NamedTuple):
@@ -121,7 +122,7 @@ def _central(balls: list[Ball], allowed: Bools, size: int) -> Ints:
             if len(near) > size:
                 near = near[np.argpartition(-closeness[near], size)[:size]]
             rankings.append(near[np.argsort(-closeness[near], kind="stable")])
-    rankings.append(np.flatnonzero(allowed)[: 0 if len(rankings[-1]) else size])
+    rankings.append(np.flatnonzero(allowed)[: _LEAST_CANDIDATES * (len(rankings[-1]) < _LEAST_CANDIDATES)])
     turns = np.concatenate([np.arange(len(r)) / (count + 1) for count, r in enumerate(rankings)])
     nodes = np.concatenate(rankings)[np.argsort(turns, kind="stable")]
     return nodes[np.sort(np.unique(nodes, return_index=True)[1])][:size].astype(np.int32)

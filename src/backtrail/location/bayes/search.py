@@ -15,8 +15,13 @@ from .settings import Tolerance, list_settings, temper_of, tolerance_of
 from .travel import Columns, Travel, list_columns, simulate_travel
 from .unknowns import LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION, Regime
 
-_FIRST_WAVE = 48
+_FIRST_WAVE, _MOST_BESIDE_PARTNERS = 48, 128
 _NEGLIGIBLE = 0.003
+_MOST_TRAVEL_TIMES = 2e8
+_SETS_DRAWN = 256
+
+_GAIN_IF_ASKED, _GAIN_UNASKED = -5, 3
+"""What another source must add to the screened score, priors included, to be weighed in full."""
 
 
 class Survey(NamedTuple):
@@ -41,11 +46,21 @@ class _Found(NamedTuple):
     doubts: Floats
 
 
+class _Weighed(NamedTuple):
+    """Candidates, their log-posteriors and fits as candidates x settings, and everyone's screened score."""
+
+    nodes: Ints
+    logs: Floats
+    fits: Fits
+    screened: Floats
+
+
 def survey(scene: Scene) -> Survey:
     """Weigh all candidates under every regime, and under every number of sources that matters."""
     regimes, effort = scene.unknowns.regimes, scene.query.effort
     columns = list_columns(scene, round((40 if scene.query.sources in (None, 1) else 64) * effort**0.25))
-    lanes = 32 * int(np.clip((4 if len(regimes) == 1 else 2) * effort**0.5, 1, 32))
+    room = _MOST_TRAVEL_TIMES / (len(columns.low) * len(scene.candidates))
+    lanes = 32 * int(np.clip(min((4 if len(regimes) == 1 else 2) * effort**0.5, room / 32), 1, 32))
     searches = thread_map(
         lambda regime: _Search.of(scene, columns, regime, lanes).run(), regimes, "Simulating"
     )
@@ -77,27 +92,18 @@ class _Search:
     @classmethod
     def of(cls, scene: Scene, columns: Columns, regime: Regime, lanes: int) -> "_Search":
         travel = simulate_travel(scene, columns, regime, lanes)
+        settings, tolerance = list_settings(scene, columns, travel), tolerance_of(scene, columns, regime)
         log_prior = np.log(scene.nodes["prior"][scene.candidates])
-        return cls(
-            scene,
-            columns,
-            regime,
-            travel,
-            list_settings(scene, columns, travel),
-            tolerance_of(scene, columns, regime),
-            log_prior,
-        )
+        return cls(scene, columns, regime, travel, settings, tolerance, log_prior)
 
     def run(self) -> list[_Found]:
         """Accounts for each number of sources, going up while another source helps."""
-        odds = self.scene.count_odds
+        odds, needed = self.scene.count_odds, _GAIN_IF_ASKED if self.scene.query.sources else _GAIN_UNASKED
         found, sources = self._single()
         kept = [found] if 1 in odds else []
         for count in range(2, min(max(odds), len(self.log_prior)) + 1):
             gain, sources = self._add_source(sources)
-            if kept and gain + np.log(odds[count] / odds[count - 1]) < (
-                -5 if self.scene.query.sources else 3
-            ):
+            if kept and gain + np.log(odds[count] / odds[count - 1]) < needed:
                 break
             if count in odds:
                 found, sources = self._several(sources)
@@ -118,9 +124,8 @@ class _Search:
 
         def best_with(partners: Ints) -> tuple[float, Ints]:
             scores = self._screen(partners, cells)[0].max(axis=0)
-            return scores.max() + self.log_prior[partners].sum(), np.append(
-                partners, np.int32(scores.argmax())
-            )
+            trial = np.append(partners, np.int32(scores.argmax()))
+            return scores.max() + self.log_prior[partners].sum(), trial
 
         def settled(partners: Ints) -> tuple[float, Ints]:
             score, trial = best_with(partners)
@@ -130,21 +135,14 @@ class _Search:
 
         # One source for two outbreaks settles between them, so also start from beside some readings.
         arrivals = np.flatnonzero(self.columns.high < np.inf)
-        beside = self.travel.mean[arrivals[np.linspace(0, len(arrivals) - 1, tries).astype(int)]].argmin(
-            axis=1
-        )
-        starts = [
-            sources,
-            *(np.r_[sources[1:], node] for node in np.setdiff1d(beside, sources).astype(np.int32)),
-        ]
+        picked = arrivals[np.linspace(0, len(arrivals) - 1, tries).astype(int)]
+        beside = np.setdiff1d(self.travel.mean[picked].argmin(axis=1), sources).astype(np.int32)
+        starts = [sources, *(np.r_[sources[1:], node] for node in beside)]
         score, better = max(map(settled, starts), key=lambda pair: pair[0])
         return score - best_with(sources[1:])[0], better
 
-    def _weigh(self, partners: Ints) -> tuple[Ints, Floats, Fits, Floats]:
-        """Fit candidates as one more source, in waves from the best screened until a wave adds little.
-
-        Return the candidates, their log-posteriors by setting, their fits, and all screened scores.
-        """
+    def _weigh(self, partners: Ints) -> _Weighed:
+        """Fit candidates as one more source, in waves from the best screened until a wave adds little."""
         scores, starts = self._screen(partners)
         best = scores.max(axis=0)
         turns = best.copy()
@@ -164,17 +162,13 @@ class _Search:
             stop = min(stop, len(order))
             parts += thread_map(weigh, [(done + a, done + b) for a, b in spans(stop - done, 128)])
             fits = Fits(*map(np.concatenate, zip(*parts, strict=True)))
-            logs = (
-                temper_of(self.columns) * fits.log_likelihood
-                + self.settings["log_prior"]
-                + self.log_prior[order[:stop], None]
-            )
-            if _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE) or (
-                len(partners) and stop >= 128
-            ):
+            logs = temper_of(self.columns) * fits.log_likelihood + self.settings["log_prior"]
+            logs += self.log_prior[order[:stop], None]
+            exhausted = _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE)
+            if exhausted or (len(partners) and stop >= _MOST_BESIDE_PARTNERS):
                 break
             done, stop = stop, 2 * stop
-        return order[: len(logs)], logs, fits, best
+        return _Weighed(order[: len(logs)], logs, fits, best)
 
     def _fit(self, sets: Ints, guesses: Floats, doubts: Floats | None = None) -> Fits:
         doubts = np.empty(len(self.columns.low)) if doubts is None else doubts
@@ -182,66 +176,48 @@ class _Search:
         return weigh_sets(self.travel, sets, guesses, self.columns, self.settings, self.tolerance, doubts)
 
     def _single(self) -> tuple[_Found, Ints]:
-        nodes, logs, fits, screened = self._weigh(np.empty(0, np.int32))
-        rows, cells = np.nonzero(logs > -np.inf)
-        found = self._found(
-            nodes[rows, None],
-            cells,
-            logs[rows, cells],
-            fits.start[rows, cells],
-            fits.start_sd[rows, cells],
-            screened,
-        )
-        return found, nodes[[rows[logs[rows, cells].argmax()]]]
+        """The accounts of one source, and the best source."""
+        weighed = self._weigh(np.empty(0, np.int32))
+        rows, cells = np.nonzero(weighed.logs > -np.inf)
+        sets, logs = weighed.nodes[rows, None], weighed.logs[rows, cells]
+        return self._found(sets, logs, weighed, rows, cells), sets[logs.argmax()]
 
     def _several(self, sources: Ints) -> tuple[_Found, Ints]:
         """Vary each source with the others held, and take the sources as independent around the best set."""
-        rng = np.random.default_rng(self.scene.query.seed)
-        draws, sources = 256, sources.copy()
-        sets, evidence = np.empty((draws, len(sources)), np.int32), 0.0
+        rng, sources = np.random.default_rng(self.scene.query.seed), sources.copy()
+        sets, evidence = np.empty((_SETS_DRAWN, len(sources)), np.int32), 0.0
         for slot in range(len(sources)):
-            nodes, logs, fits, screened = self._weigh(np.delete(sources, slot))
-            weights = np.exp(logs - logs.max())
-            rows, cells = np.divmod(
-                rng.choice(logs.size, draws, p=weights.ravel() / weights.sum()), logs.shape[1]
-            )
-            by_node = weights.sum(axis=1)
-            sets[:, slot], sources[slot] = nodes[rows], nodes[by_node.argmax()]
+            weighed = self._weigh(np.delete(sources, slot))
+            weights = np.exp(weighed.logs - weighed.logs.max())
+            drawn = rng.choice(weights.size, _SETS_DRAWN, p=weights.ravel() / weights.sum())
+            (rows, cells), by_node = np.divmod(drawn, weights.shape[1]), weights.sum(axis=1)
+            sets[:, slot], sources[slot] = weighed.nodes[rows], weighed.nodes[by_node.argmax()]
             evidence += np.log((slot + 1) * by_node.sum() / by_node.max())
-        evidence += logs.max() + np.log(by_node.max()) + self.log_prior[sources[:-1]].sum()
+        evidence += weighed.logs.max() + np.log(by_node.max()) + self.log_prior[sources[:-1]].sum()
         sets[(np.diff(np.sort(sets), axis=1) == 0).any(axis=1)] = sources
-        logs = np.full(draws, evidence - np.log(draws))
-        return self._found(
-            sets, cells, logs, fits.start[rows, cells], fits.start_sd[rows, cells], screened
-        ), sources
+        logs = np.full(_SETS_DRAWN, evidence - np.log(_SETS_DRAWN))
+        return self._found(sets, logs, weighed, rows, cells), sources
 
-    def _found(
-        self, sets: Ints, cells: Ints, logs: Floats, start: Floats, start_sd: Floats, screened: Floats
-    ) -> _Found:
-        scene, best = self.scene, logs.argmax()
+    def _found(self, sets: Ints, logs: Floats, weighed: _Weighed, rows: Ints, cells: Ints) -> _Found:
+        """An account for each of `sets`, with the setting and start at `rows` and `cells` of `weighed`."""
+        scene, regime, best = self.scene, self.regime, logs.argmax()
+        start, start_sd = weighed.fits.start[rows, cells], weighed.fits.start_sd[rows, cells]
         guesses, doubts = np.full((1, len(self.settings)), np.nan), np.empty(len(self.columns.low))
         guesses[0, cells[best]] = start[best]
         self._fit(sets[[best]], guesses, doubts)
 
-        values = np.tile(
-            [ladder.values[min(1, len(ladder.values) - 1)] for ladder in scene.unknowns.ladders],
-            (len(logs), 1),
-        )
-        values[:, [SHAPE, TRANSMISSION, STRAY]] = (
-            self.regime.shape,
-            self.regime.transmission,
-            self.regime.stray,
-        )
+        # Faults start on their second rung, so that a chain can find them. But a chain's first state
+        # ignores leaks, and would put those down to missed arrivals.
+        values = np.tile([ladder.values[:2][-1] for ladder in scene.unknowns.ladders], (len(logs), 1))
+        values[:, MISSED] *= not len(scene.leaks)
+        values[:, [SHAPE, TRANSMISSION, STRAY]] = regime.shape, regime.transmission, regime.stray
         values[:, SCALE], values[:, LAG] = self.settings["scale"][cells], self.settings["lag"][cells]
-        values[:, MISSED] *= not len(
-            scene.leaks
-        )  # A chain's first state ignores leaks, and would blame misses.
         values[:, REPORTING] = self.columns.heard.min()
         sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
         sources[:, : sets.shape[1]] = scene.candidates[sets]
-        odds = self.regime.chance * scene.count_odds.get(sets.shape[1], 1)
+        odds = regime.chance * scene.count_odds.get(sets.shape[1], 1)
         accounts = Accounts(logs + np.log(odds), sources, start, start_sd, values)
-        return _Found(accounts, np.maximum(screened, -1e6), doubts)
+        return _Found(accounts, np.maximum(weighed.screened, -1e6), doubts)
 
 
 def _log_sum(logs: Floats) -> float:

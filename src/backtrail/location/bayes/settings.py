@@ -66,7 +66,7 @@ def tolerance_of(scene: Scene, columns: Columns, regime: Regime) -> Tolerance:
         span=window.duration,
         hop=scene.hop,
         least_sd=0.01 * scene.hop,
-        hop_sd=law.sd if scene.dynamics.growth else scene.hop * law.sd / law.mean,
+        hop_sd=max(law.sd if scene.dynamics.growth else scene.hop * law.sd / law.mean, 0.02 * scene.hop),
         dormancy=unknowns.dormancy,
     )
 

@@ -40,6 +40,8 @@ class Window:
         Working time ``x`` is ``zero + unit * x`` on the readings' clock.
     rounding
         The step, on the readings' clock, to which the times were found to be rounded.
+    step
+        The spacing of the lattice on which discrete delays put all times, or 0.
     """
 
     observed: Observed
@@ -54,6 +56,7 @@ class Window:
     zero: float
     unit: float
     rounding: float
+    step: float
 
     @property
     def duration(self) -> float:
@@ -125,6 +128,7 @@ def open_window(
         zero=zero,
         unit=unit,
         rounding=rounding,
+        step=step,
     )
 
 
