@@ -21,7 +21,7 @@ SPREADS = {
     "repeated": bt.Spread(DELAY, "unknown", attempts="repeated"),
     "certain": bt.Spread(DELAY),
 }
-SAMPLES = {("blogs", "once"): 250_000}  # Twice the default, which memory limits; these spreads are small.
+SAMPLES = {("blogs", "once"): 250_000, ("email", "repeated"): 450_000}  # About twice the defaults.
 HEADER = [
     "Method",
     "Cases",
