@@ -8,17 +8,19 @@ and the results, so the same command resumes, and the tables show every cell mea
 
 import argparse
 import json
+import multiprocessing
 import os
-import resource
 import signal
-import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from fnmatch import fnmatch
+from functools import partial
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 
-from suite_inputs import FAMILIES, Inputs, best_time
+from suite_inputs import FAMILIES, SMALLEST, Inputs, best_time
 from suite_jobs import JOBS
 from suite_tables import print_tables
 
@@ -27,98 +29,80 @@ from backtrail.cli.terminal import showing_work
 
 THREADS = ("BACKTRAIL_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 WAYS = ("python", "command")
-SMALLEST = 100
 REFUSED = 2  # The command line's status for bad input.
 
 
-def yardstick(folder, family, nodes):
-    """In a child: write the inputs, and print the time of a pass of Dijkstra."""
-    inputs = Inputs(Path(folder), family, int(nodes))
-    Inputs(Path(folder), family, SMALLEST).write()
-    inputs.write()
-    print(inputs.dijkstra())
+def afresh(function, *arguments):
+    """Call a function in a new interpreter, which has neither threads nor earlier networks."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
-def python_cell(folder, family, nodes, name, limit):
-    """In a child: print the time of one job, after a small one has loaded its modules and kernels."""
-    job, inputs = JOBS[name], Inputs(Path(folder), family, int(nodes))
-    try:
-        with showing_work():
-            job.call(Inputs(Path(folder), family, SMALLEST))()
-            call = job.call(inputs)
-            signal.setitimer(signal.ITIMER_PROF, int(limit))
-            seconds = best_time(call)
-    except bt.InputError as error:
-        print(error, file=sys.stderr)
-        sys.exit(REFUSED)
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    print(seconds)
-
-
-def run(arguments, limit=None):
-    """Run Python with these arguments. Return its status, output, messages and use of resources."""
-
-    def set_limit():
-        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
+def forked(work):
+    """Call `work` in a child. Return its exit status, output, messages and use of resources."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        child = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            stdout=out,
-            stderr=err,
-            env=os.environ | dict.fromkeys(THREADS, "1"),
-            preexec_fn=set_limit if limit else None,
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0), err.seek(0)
-        return child.returncode, out.read(), err.read(), usage
+        if not (child := os.fork()):
+            os.dup2(out.fileno(), 1)
+            os.dup2(err.fileno(), 2)
+            try:
+                print(work(), flush=True)
+                os._exit(0)
+            except BaseException as error:
+                print(repr(error), file=sys.stderr, flush=True)
+                os._exit(REFUSED if isinstance(error, bt.InputError) else 1)
+        _, status, usage = os.wait4(child, 0)
+        out.seek(0)
+        err.seek(0)
+        return os.waitstatus_to_exitcode(status), out.read(), err.read(), usage
 
 
-def here(function, *arguments):
-    """The arguments that make Python call a function of this file."""
-    start = f"import sys; sys.path[0] = {str(Path(__file__).parent)!r}; import suite"
-    return ["-c", f"{start}; suite.{function.__name__}(*sys.argv[1:])", *arguments]
+def call(job, inputs, limit):
+    """The time of one job, after the same job on a small network has loaded its modules and kernels."""
+    with showing_work():
+        job.call(inputs.smallest)()
+        work = job.call(inputs)
+        signal.setitimer(signal.ITIMER_PROF, limit)
+        return best_time(work)
+
+
+def command(job, inputs, limit):
+    signal.setitimer(signal.ITIMER_PROF, limit)  # It outlasts the exec, and its signal ends the process.
+    os.execv(sys.executable, [sys.executable, "-m", "backtrail", *job.command(inputs)])
 
 
 def measure(job, way, inputs, limit):
-    cell = here(python_cell, inputs.folder.parent, inputs.family, inputs.nodes, job.name, limit)
     for _ in range(2):  # Compiling would count in the time or the memory.
-        status, out, err, usage = (
-            run(cell) if way == "python" else run(["-m", "backtrail", *job.command(inputs)], limit)
-        )
+        status, out, err, usage = forked(partial(call if way == "python" else command, job, inputs, limit))
         if "Compiling" not in err:
             break
-    spent = usage.ru_utime + usage.ru_stime
-    outcomes = {0: "done", REFUSED: "refuses", -signal.SIGPROF: "over", -signal.SIGXCPU: "over"}
-    outcome = outcomes.get(status, "fails")
+    outcome = {0: "done", REFUSED: "refuses", -signal.SIGPROF: "over"}.get(status, "fails")
     return {
         "outcome": outcome,
-        "seconds": float(out) if (way, outcome) == ("python", "done") else spent,
+        "seconds": float(out) if (way, outcome) == ("python", "done") else usage.ru_utime + usage.ru_stime,
         "limit": limit,
         "megabytes": usage.ru_maxrss / 1024,
         "message": err.strip().rpartition("\n")[2] if outcome in ("refuses", "fails") else "",
     }
 
 
-def read_results(path):
-    """The latest record of each cell."""
-    records = map(json.loads, path.read_text().splitlines() if path.exists() else [])
-    return {(each["job"], each["way"], each["network"], each["nodes"]): each for each in records}
-
-
-def measure_network(inputs, cells, limit, results):
-    status, out, err, _ = run(here(yardstick, inputs.folder.parent, inputs.family, inputs.nodes))
-    if status:
-        sys.exit(err)
-    for job, way in cells:
-        record = {"job": job.name, "way": way, "network": inputs.family, "nodes": inputs.nodes}
-        record |= measure(job, way, inputs, limit) | {"dijkstra": float(out)}
+def measure_all(jobs, way, inputs, limit, results):
+    shared = {"way": way, "network": inputs.family, "nodes": inputs.nodes}
+    if way == "python":  # Each cell's child begins with the network in memory and the libraries started.
+        import_module("polars")
+        bt.simulate(inputs.smallest.network)
+        shared["dijkstra"] = inputs.dijkstra()
+    for job in jobs:
+        record = {"job": job.name, **shared, **measure(job, way, inputs, limit)}
         with results.open("a") as file:
             print(json.dumps(record), file=file)
         line = "{network} {nodes:,} {job} ({way}): {outcome}, {seconds:.3g} s, {megabytes:.0f} MB {message}"
         print(line.format(**record), file=sys.stderr, flush=True)
+
+
+def read_results(path):
+    """The latest record of each cell."""
+    records = map(json.loads, path.read_text().splitlines() if path.exists() else [])
+    return {(each["job"], each["way"], each["network"], each["nodes"]): each for each in records}
 
 
 def parse():
@@ -151,12 +135,14 @@ def main():
         and not any(fnmatch(name, pattern) for pattern in given.skip)
         and (job.default or not given.defaults)
     ]
-    for nodes, family in product(given.nodes, given.networks):
-        cells = [
-            (job, way) for job, way in product(jobs, given.ways) if (job.name, way, family, nodes) not in done
-        ]
-        if cells:
-            measure_network(Inputs(given.folder.resolve(), family, nodes), cells, given.limit, results)
+    os.environ.update(dict.fromkeys(THREADS, "1"))
+    for nodes, family, way in product(given.nodes, given.networks, given.ways):
+        inputs = Inputs(given.folder, family, nodes)
+        if wanted := [job for job in jobs if (job.name, way, family, nodes) not in done]:
+            for needed in (Inputs(given.folder, family, SMALLEST), inputs):
+                if not needed.written:
+                    afresh(needed.write)
+            afresh(measure_all, wanted, way, inputs, given.limit, results)
     print_tables(read_results(results))
 
 

@@ -11,6 +11,7 @@ import backtrail as bt
 DELAY = "normal(1, 0.5)"
 MONITORS, ALARMS = 0.1, 100
 GROUP = 25
+SMALLEST = 100
 
 
 def scale_free(n, random):
@@ -53,11 +54,17 @@ class Inputs:
         self.family, self.nodes = family, nodes
         self.folder = folder / f"{family}-{nodes}"
 
+    @property
+    def written(self):
+        return (self.folder / "outbreak.npz").exists()
+
+    @cached_property
+    def smallest(self):
+        return Inputs(self.folder.parent, self.family, SMALLEST)
+
     def write(self):
         import polars as pl
 
-        if (self.folder / "outbreak.npz").exists():
-            return
         self.folder.mkdir(parents=True, exist_ok=True)
         random = np.random.default_rng(0)
         ends = random.permutation(self.nodes)[np.array(FAMILIES[self.family](self.nodes, random))]
@@ -85,7 +92,7 @@ class Inputs:
 
     @cached_property
     def outbreak(self):
-        return np.load(self.folder / "outbreak.npz")
+        return dict(np.load(self.folder / "outbreak.npz"))
 
     @cached_property
     def network(self):

@@ -31,8 +31,9 @@ class Job:
     def name(self):
         return f"{self.verb} {self.variant}".strip()
 
-    def model_file(self, inputs):
-        return inputs.folder / f"{self.variant}.safetensors"
+    def model_file(self, inputs, way=""):
+        """The command line needs a model of its own, since the labels that it reads are text."""
+        return inputs.folder / f"{self.variant}{way}.safetensors"
 
     def call(self, inputs):
         """A function that does the job, on inputs that are already in memory."""
@@ -61,11 +62,11 @@ class Job:
         folder, options = inputs.folder, self.options | self.spread
         files = [folder / "links.csv"]
         if self.verb == "train":
-            options |= {"monitors": folder / "monitors.csv", "out": self.model_file(inputs)}
+            options |= {"monitors": folder / "monitors.csv", "out": self.model_file(inputs, "-command")}
         if self.verb == "evaluate":
             options["cutoff"] = inputs.outbreak["as_of"]
         if self.verb == "locate" and self.variant in NEURAL:
-            options["method"] = self.model_file(inputs)
+            options["method"] = self.model_file(inputs, "-command")
         if self.verb == "locate":
             files.append(folder / f"{self.readings}.csv")
         elif self.readings:

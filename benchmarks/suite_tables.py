@@ -8,7 +8,7 @@ from suite_jobs import JOBS
 
 def figure(value):
     """Two significant digits, without an exponent."""
-    return f"{value:,.0f}" if value >= 99.5 else f"{float(f'{value:.2g}'):.8f}".rstrip("0").rstrip(".")
+    return f"{float(f'{value:.2g}'):,.8f}".rstrip("0").rstrip(".")
 
 
 def timing(record):
@@ -32,10 +32,11 @@ def cell(record):
 
 
 def print_table(head, rows):
-    print(f"| {' | '.join(head)} |\n|---|{'--:|' * (len(head) - 1)}")
-    for row in rows:
-        if any(row[1:]):
-            print(f"| {' | '.join(row)} |")
+    """Without the rows and columns in which nothing was measured."""
+    rows = [row for row in rows if any(row[1:])]
+    kept = [place for place in range(len(head)) if any(row[place] for row in rows)]
+    for row in [head, ["---", *["--:"] * len(head)], *rows] if rows else []:
+        print(f"| {' | '.join(row[place] for place in kept)} |")
     print()
 
 
