@@ -110,3 +110,16 @@ def test_a_source_that_reported_long_before_the_rest_is_believed(data):
     found = bt.locate(bt.read_network(folder / "network.csv", weights="flow"), readings)
     assert found.best == "Mexico"
     assert "Mexico" not in found.suspect_readings
+
+
+def test_the_chance_of_a_repeated_attempt_is_inferred():
+    case = outbreak(bt.Spread("gamma(1, 0.2)", 0.2, attempts="repeated"), monitors=1.0, cutoff=60)
+    found = bt.locate(WORLD, case.readings, spread=bt.Spread("gamma(1, 0.2)", "unknown", attempts="repeated"))
+    assert holds(found.parameters["transmission"], 0.2)
+
+
+def test_the_one_reading_without_a_direction_points_to_itself():
+    """Otherwise it could as well have come from any of the unwatched nodes behind it."""
+    times = {node: node * 1.01 for node in range(10, 21)}
+    readings = bt.Readings(times, via={node: node - 1 for node in range(11, 21)})
+    assert bt.locate(LINE, readings, spread=NARROW).probability(10) == pytest.approx(11 / 21, abs=0.1)

@@ -111,6 +111,11 @@ def _parameters(scene: Scene, drawn: Accounts) -> dict[str, Interval]:
         LAG: ("lag", values[:, LAG] * unit),
         REPORTING: ("reporting", values[:, REPORTING]),
     }
+    given = scene.query.spread
+    if given and given.transmission == UNKNOWN and isinstance(given.delay, Law) and is_open(SCALE):
+        # Repeated attempts were inferred as one long delay.
+        attempt = given.delay.mean * scene.window.observed.clock.per_unit(given.unit)
+        return {"transmission": _interval(np.minimum(attempt / columns[SCALE][1], 1))}
     return {name: _interval(column) for unknown, (name, column) in columns.items() if is_open(unknown)}
 
 

@@ -51,7 +51,11 @@ def _assumptions(scene: Scene) -> list[str]:
     parts = [f"{name} {value}" for name, value in stated.items() if value != "unknown"]
     if query.spread is None:
         parts.append("nothing about the speed")
-    if scene.spread.transmission == 1 and query.network.weight_meaning != "probability":
+    if (
+        scene.spread.transmission == 1
+        and "transmission" not in stated
+        and query.network.weight_meaning != "probability"
+    ):
         parts.append("every link transmits")
     kind = "directed" if query.network.directed else "undirected"
     meaning = query.network.weight_meaning if query.network.weights is not None else None

@@ -23,6 +23,7 @@ HIDDEN, UNLISTED, SILENT, ARRIVED = range(4)
 NODE = np.dtype([("low", "f8"), ("high", "f8"), ("prior", "f8"), ("via", "i4"), ("kind", "i4")])
 
 _READINGS = 30
+_LEAST_DIRECTIONS = 5
 _CANDIDATES = 800
 _WHOLE_NODES, _WHOLE_ARCS = 6, 150
 """A network with no more nodes and arcs than this for each candidate wanted is taken whole."""
@@ -106,9 +107,7 @@ class Scene:
 def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     """Prepare `query`. More effort keeps more readings, and more effort or `reach` a larger region."""
     network, observed = query.network, query.observed
-    # Between populations, any flow carries a growing outbreak sooner or later.
-    populations = network.weight_meaning == "flow" and not observed.case_list
-    spread = query.spread or Spread(UNKNOWN, 1.0 if populations else UNKNOWN, lag=UNKNOWN)
+    spread = _spread_of(query)
     whole = spread.plain().on(network)
     lengths, hop = _typical_delays(whole, spread.delay_law.mean)
     count_odds = _count_odds(query, robust)
@@ -122,7 +121,7 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     )
     if not isinstance(spread.delay, Law) and (spread.infectious or isinstance(spread.lag, Law)):
         spread = spread.scaled(observed.clock.per_unit(spread.unit) / window.unit)
-    prior = source_chances(network, query.prior)
+    prior = _prior(query)
     region = _region(query, window, lengths, prior, round(_CANDIDATES * max(query.effort, 0.25) * reach))
     members: Ints
     candidates: Ints
@@ -153,6 +152,31 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
         candidates,
         count_odds,
     )
+
+
+def _spread_of(query: Query) -> Spread:
+    """The spread to infer or to use."""
+    spread, flows = query.spread, query.network.weight_meaning == "flow"
+    if spread is None:
+        # Between populations, any flow carries a growing outbreak sooner or later.
+        return Spread(UNKNOWN, 1.0 if flows and not query.observed.case_list else UNKNOWN, lag=UNKNOWN)
+    if spread.attempts == "repeated" and spread.transmission == UNKNOWN and query.network.weights is None:
+        # Every link succeeds in the end, so an unknown chance is an unknown time until it does.
+        return Spread(UNKNOWN, infectious=spread.infectious, lag=spread.lag, unit=spread.unit)
+    return spread
+
+
+def _prior(query: Query) -> Floats:
+    """The chance of being the source, given also which readings name no direction.
+
+    A source has none to name. So where nearly all others do, a reading without one points to itself.
+    """
+    observed, prior = query.observed, source_chances(query.network, query.prior)
+    arrivals, undirected = observed.reached.sum(), observed.nodes[observed.reached & (observed.via < 0)]
+    if arrivals - len(undirected) < _LEAST_DIRECTIONS or not len(undirected):
+        return prior
+    prior[undirected] *= arrivals / len(undirected)
+    return prior / prior.sum()
 
 
 def _cut_out(query: Query, whole: Dynamics, region: Region) -> tuple[Network, Dynamics, Floats]:
