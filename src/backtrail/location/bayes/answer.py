@@ -34,6 +34,7 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
     """Put together all that is reported."""
     query, accounts, window = scene.query, survey.accounts, scene.window
     no_pattern = chance_of_no_pattern(scene, accounts) if scene.unknowns.is_open(FALSE) else 0.0
+    no_pattern = min(no_pattern, 0.99)  # What is left keeps the ranks.
     outside = share_at_edge(scene, accounts) / 2
     probabilities = _probabilities(scene, survey, outside, no_pattern)
 

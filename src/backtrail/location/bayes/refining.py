@@ -10,6 +10,7 @@ from .chains import Trace, advance, start_chain, sweep_work
 from .model import FIRST, Chain, Model
 from .scene import Scene
 from .search import Survey
+from .unknowns import SHAPE
 
 _CHAINS = 16
 _SWEEPS = 200
@@ -34,7 +35,9 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     work = sweep_work(model, chains[0])
     pilot, more = _plan(scene, work, count)
     if pilot < _LEAST_SWEEPS:
-        return survey
+        if pilot < 2 or not _is_erratic(scene, survey.accounts):
+            return survey
+        pilot, more = 2 * _LEAST_SWEEPS, 6 * _LEAST_SWEEPS
     chains += [start_chain(scene, model, starts, row, streams[row : row + 1]) for row in range(1, count)]
 
     def try_out(chain: Chain) -> Trace:
@@ -64,6 +67,12 @@ def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:
     allowed = _PILOT_WORK * np.clip(scene.query.network.n_links / 3e5, 1, 5)
     pilot = int(wanted * min(1 / 4, allowed / (work * _SWEEPS * _CHAINS)))
     return pilot, int(min(wanted * 3 / 4, 5 * pilot))
+
+
+def _is_erratic(scene: Scene, accounts: Accounts) -> bool:
+    """Whether delays probably vary much. Stage 2 is then poor and chains mix, so they are worth more."""
+    wide = np.array([law.sd > 0.6 * law.mean for law in scene.unknowns.laws])
+    return bool(accounts.weights @ wide[accounts.values[:, SHAPE].astype(int)] > 0.5)
 
 
 def _run(model: Model, chain: Chain, sweeps: int, work: float, held: bool = False) -> Trace:

@@ -19,6 +19,7 @@ _FIRST_WAVE, _MOST_BESIDE_PARTNERS = 48, 128
 _NEGLIGIBLE = 0.003
 _MOST_TRAVEL_TIMES = 2e8
 _SETS_DRAWN = 256
+_BLUR = 0.15
 
 _GAIN_IF_ASKED, _GAIN_UNASKED = -5, 3
 """What another source must add to the screened score, priors included, to be weighed in full."""
@@ -27,7 +28,8 @@ _GAIN_IF_ASKED, _GAIN_UNASKED = -5, 3
 class Survey(NamedTuple):
     """The answer of stage 2, or of stage 3.
 
-    `faint` holds a tiny probability for every candidate, which orders those that no account names.
+    `faint` holds a further weight for every candidate. It is tiny, and only orders those that no account
+    names, unless the network seems to lack many links.
     `doubts` holds, for each node, the chance that its reading is wrong under the best account.
     Stage 3 adds the accounts that it `sampled`, which alone are precise about the start and the unknowns.
     """
@@ -39,11 +41,15 @@ class Survey(NamedTuple):
 
 
 class _Found(NamedTuple):
-    """Accounts of one regime and number of sources, with logarithms in place of weights."""
+    """Accounts of one regime and number of sources, with logarithms in place of weights.
+
+    `blurred` is each candidate's probability under a heavily tempered likelihood.
+    """
 
     accounts: Accounts
     log_faint: Floats
     doubts: Floats
+    blurred: Floats
 
 
 class _Weighed(NamedTuple):
@@ -74,7 +80,16 @@ def survey(scene: Scene) -> Survey:
     faint[scene.candidates] = 1e-6 / (1 + log_faint.max() - log_faint) ** 4
     arrivals = np.flatnonzero(columns.high < np.inf)
     doubts[columns.members[arrivals]] = best.doubts[arrivals]
-    return Survey(accounts.rows(accounts.weights > 1e-9).totalling(1), faint, doubts)
+    accounts = accounts.rows(accounts.weights > 1e-9).totalling(1)
+
+    partial = [
+        search[0].blurred for search, regime in zip(searches, regimes, strict=True) if regime.stray > 0.1
+    ]
+    if scene.window.observed.case_list and scene.query.sources is None and partial:
+        # Many unexplained cases mean that much of the network is missing, and the likelihood is far too sharp.
+        unexplained = accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1))
+        faint[scene.candidates] += max(unexplained, best.doubts[arrivals].mean()) * np.mean(partial, axis=0)
+    return Survey(accounts, faint, doubts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,7 +232,9 @@ class _Search:
         sources[:, : sets.shape[1]] = scene.candidates[sets]
         odds = regime.chance * scene.count_odds.get(sets.shape[1], 1)
         accounts = Accounts(logs + np.log(odds), sources, start, start_sd, values)
-        return _Found(accounts, np.maximum(weighed.screened, -1e6), doubts)
+        blurred = np.zeros(len(self.log_prior))
+        blurred[weighed.nodes] = np.exp(_BLUR * (weighed.logs.max(axis=1) - weighed.logs.max()))
+        return _Found(accounts, np.maximum(weighed.screened, -1e6), doubts, blurred / blurred.sum())
 
 
 def _log_sum(logs: Floats) -> float:

@@ -77,27 +77,30 @@ def open_window(
     hop: float,
     step: float,
 ) -> Window:
-    """Keep the first `count` telling readings.
+    """Keep the first `count` telling readings, and at most three times as many in all.
 
     `unit` is the length of the stated spread's unit on the readings' clock, or ``None`` if the speed
     is unknown. In that unit, `hop` is a typical delay and `step` the spacing of discrete delays.
     """
-    rounding = 0.0 if step else _rounding(observed)
+    rounding = 0.0 if step else _rounding(observed, ties=2 if unit else 1, least=5 if unit else 3)
     if rounding:
         observed = _widened(observed, rounding)
     telling = _telling(observed)
     cut = max(observed.as_of, observed.latest[telling].max())
     if len(telling) > count:
         cut = observed.latest[telling[count - 1]]
+    if np.count_nonzero(observed.latest <= cut) > 3 * count:
+        cut = max(np.partition(observed.latest, 3 * count)[3 * count], observed.latest[telling[0]])
     arrived = observed.latest <= cut
     times = np.sort(observed.times[arrived])
     zero = float(times[0])
     span = cut - (start[0] if start else times[1] if len(times) >= 5 and times[1] < cut else zero)
     low = observed.earliest
     if unit is None:
-        if span == 0:  # Every time is the cut-off, which says nothing without a speed.
-            low = np.where(arrived, -np.inf, low)
-        unit, hop = span or 1.0, 1.0
+        # Without a speed, times that all tie or all fall on the cut-off say only who was reached.
+        if span == 0 or (start is None and len(times) > 1 and times[0] == times[-1]):
+            low, span = np.where(arrived, -np.inf, low), 0.0
+        unit, hop = span or cut - zero or 1.0, 1.0
     hop = 2.0 ** round(math.log2(hop))
 
     def working(time: Floats | float) -> Floats:
@@ -140,11 +143,11 @@ def _telling(observed: Observed) -> Ints:
     return arrivals[np.argsort(observed.latest[arrivals], kind="stable")]
 
 
-def _rounding(observed: Observed) -> float:
-    """The step of a grid that all times lie on, if ties show that they were rounded to it."""
+def _rounding(observed: Observed, ties: int, least: int) -> float:
+    """The step of a grid that all times lie on, if `ties` among at least `least` times show rounding."""
     earliest, latest = observed.earliest[observed.timed], observed.latest[observed.timed]
     distinct = np.unique(earliest)
-    if len(distinct) < 2 or len(earliest) < max(5, len(distinct) + 2):
+    if len(distinct) < 2 or len(earliest) < max(least, len(distinct) + ties):
         return 0.0
     step = float(np.diff(distinct).min())
     places = (distinct - distinct[0]) / step
