@@ -86,7 +86,7 @@ def survey(scene: Scene) -> Survey:
         search[0].blurred for search, regime in zip(searches, regimes, strict=True) if regime.stray > 0.1
     ]
     if scene.window.observed.case_list and scene.query.sources is None and partial:
-        # Many unexplained cases mean that much of the network is missing, and the likelihood is far too sharp.
+        # Many unexplained cases mean that many links are missing, and the likelihood is far too sharp.
         unexplained = accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1))
         faint[scene.candidates] += max(unexplained, best.doubts[arrivals].mean()) * np.mean(partial, axis=0)
     return Survey(accounts, faint, doubts)
