@@ -127,7 +127,9 @@ class Spread:
     def scaled(self, factor: float) -> "Spread":
         """The same spread in another unit, in which each stated time is `factor` times as long."""
         parts: dict[str, Any] = vars(self) | {"unit": None}
-        laws = {name: law.scaled(factor) for name, law in parts.items() if isinstance(law, Law)}
+        laws: dict[str, Any] = {
+            name: law.scaled(factor) for name, law in parts.items() if isinstance(law, Law)
+        }
         return Spread(**(parts | laws))
 
     def on(self, network: Network) -> Dynamics:

@@ -16,6 +16,7 @@ from ..laws import Law
 from ..network import Network
 from ..readings import Readings
 from ..simulation.events import new_outbreak, run_outbreak
+from ..simulation.monitors import check_monitors
 from ..spread import Dynamics, Spread, check_spread
 from .cases import Case
 
@@ -93,7 +94,9 @@ def simulate_cases(
         network=network,
         spread=spread,
         each=check_count("cases", cases),
-        monitors=_monitors(network, (1.0 if snapshot else _PLAIN_SHARE) if monitors is None else monitors),
+        monitors=check_monitors(
+            network, (1.0 if snapshot else _PLAIN_SHARE) if monitors is None else monitors
+        ),
         cutoffs=cutoffs,
         directions=directions,
         snapshot=snapshot,
@@ -201,12 +204,3 @@ def _cutoffs(cutoff: Any) -> list[float | None]:
     if not given or not all(time is None or (isinstance(time, Real) and float(time) > 0) for time in given):
         raise InputError(f"cutoff must be a positive time, or a list of them, not {cutoff!r}.")
     return list(dict.fromkeys(None if time in (None, math.inf) else float(time) for time in given))
-
-
-def _monitors(network: Network, monitors: Any) -> float | Ints:
-    if isinstance(monitors, Real) and 0 < float(monitors) <= 1:
-        return float(monitors)
-    listed = isinstance(monitors, Iterable) and not isinstance(monitors, str)
-    if listed and (nodes := {network.index.require(label, "monitor") for label in monitors}):
-        return np.array(sorted(nodes))
-    raise InputError(f"monitors must be a share above 0 and at most 1, or a list of nodes, not {monitors!r}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ...arrays import Ints, Label
 from ...errors import InputError, check_count
 from ...formats import as_network
 from ...network import Network
+from ...simulation.monitors import check_monitors
 from ...spread import Spread, check_spread
 from .areas import areas_of_monitors, areas_of_size, observation_areas, observers
 from .card import Card
@@ -95,17 +95,10 @@ def train(
 
 def _watching(network: Network, method: str, monitors: Any) -> tuple[int, Ints, list[Ints]]:
     """How many nodes are watched, which ones if they are fixed, and any observation areas."""
-    if isinstance(monitors, Iterable) and not isinstance(monitors, str):
-        fixed = np.unique([network.index.require(label, "monitor") for label in monitors])
-        if len(fixed) == 0:
-            raise InputError("monitors is empty. List at least one node, or give a share such as 0.3.")
-        return len(fixed), fixed, areas_of_monitors(network, fixed) if method == "nn-dccf" else []
-    share = _PAPER_SHARE if monitors is None else monitors
-    if isinstance(share, bool) or not (isinstance(share, Real) and 0 < float(share) <= 1):
-        raise InputError(
-            f"monitors must be a share above 0 and at most 1, or a list of nodes, not {share!r}."
-        )
-    count = max(1, round(float(share) * network.n_nodes))
+    watched = check_monitors(network, _PAPER_SHARE if monitors is None else monitors)
+    if not isinstance(watched, float):
+        return len(watched), watched, areas_of_monitors(network, watched) if method == "nn-dccf" else []
+    count = max(1, round(watched * network.n_nodes))
     if method == "gcn-msl":
         return count, np.empty(0, np.int32), []
     areas = observation_areas(network) if monitors is None else areas_of_size(network, count)
