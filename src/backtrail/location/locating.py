@@ -69,6 +69,7 @@ def locate(
 
     Examples
     --------
+    >>> from backtrail import Network
     >>> line = Network.from_links([("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")])
     >>> locate(line, {"a": 12.0, "e": 12.1}, spread=Spread(delay="normal(1, 0.25)")).best
     'c'
