@@ -20,6 +20,7 @@ _NEGLIGIBLE = 0.003
 _MOST_TRAVEL_TIMES = 2e8
 _SETS_DRAWN = 256
 _BLUR = 0.15
+_LARGE, _HUB, _HUB_HEDGE = 5000, 100, 0.25
 
 _GAIN_IF_ASKED, _GAIN_UNASKED = -5, 3
 """What another source must add to the screened score, priors included, to be weighed in full."""
@@ -29,7 +30,7 @@ class Survey(NamedTuple):
     """The answer of stage 2, or of stage 3.
 
     `faint` holds a further weight for every candidate. It is tiny, and only orders those that no account
-    names, unless the network seems to lack many links.
+    names, except where `_hedge` adds to it.
     `doubts` holds, for each node, the chance that its reading is wrong under the best account.
     Stage 3 adds the accounts that it `sampled`, which alone are precise about the start and the unknowns.
     """
@@ -82,14 +83,23 @@ def survey(scene: Scene) -> Survey:
     doubts[columns.members[arrivals]] = best.doubts[arrivals]
     accounts = accounts.rows(accounts.weights > 1e-9).totalling(1)
 
-    partial = [
-        search[0].blurred for search, regime in zip(searches, regimes, strict=True) if regime.stray > 0.1
-    ]
-    if scene.window.observed.case_list and scene.query.sources is None and partial:
-        # Many unexplained cases mean that many links are missing, and the likelihood is far too sharp.
-        unexplained = accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1))
-        faint[scene.candidates] += max(unexplained, best.doubts[arrivals].mean()) * np.mean(partial, axis=0)
+    unexplained = accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1))
+    singles = [search[0].blurred for search in searches]
+    faint[scene.candidates] += _hedge(scene, singles, max(unexplained, best.doubts[arrivals].mean()))
     return Survey(accounts, faint, doubts)
+
+
+def _hedge(scene: Scene, blurred: list[Floats], unexplained: float) -> Floats | float:
+    """Weight for each regime's `blurred` answer, where the likelihood is known to be far too sharp."""
+    if scene.query.sources not in (None, 1):
+        return 0.0
+    partial = [one for one, regime in zip(blurred, scene.unknowns.regimes, strict=True) if regime.stray > 0.1]
+    if scene.window.observed.case_list and partial:  # Many unexplained cases mean many missing links.
+        return unexplained * np.mean(partial, axis=0)
+    # Most readings then come through a few hubs, and repeat each other more than a covariance shows.
+    network = scene.query.network
+    crowded = network.n_nodes > _LARGE and network.degrees[scene.members].max() > _HUB
+    return _HUB_HEDGE * np.mean(blurred, axis=0) if crowded else 0.0
 
 
 @dataclass(frozen=True, eq=False)
