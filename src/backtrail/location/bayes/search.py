@@ -83,7 +83,7 @@ def survey(scene: Scene) -> Survey:
     doubts[columns.members[arrivals]] = best.doubts[arrivals]
     accounts = accounts.rows(accounts.weights > 1e-9).totalling(1)
 
-    unexplained = accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1))
+    unexplained = float(accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1)))
     singles = [search[0].blurred for search in searches]
     faint[scene.candidates] += _hedge(scene, singles, max(unexplained, best.doubts[arrivals].mean()))
     return Survey(accounts, faint, doubts)
