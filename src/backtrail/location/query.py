@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ..arrays import Floats, Ints
 from ..network import Network
@@ -121,5 +121,3 @@ class Estimate:
 
 Locator: TypeAlias = Callable[..., Estimate]
 """Takes a `Query`, and any options of its own by keyword."""
-
-Options: TypeAlias = Mapping[str, Any]
