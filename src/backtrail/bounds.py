@@ -9,18 +9,10 @@ import numpy as np
 
 from .arrays import Bools, Floats
 from .clock import Clock, Moment, days_in
-from .errors import InputError
+from .errors import EntryError, InputError
 
 _PLAIN = {float, int, type(None), np.float64, np.float32, np.int64, np.int32}
 _NO_MOMENT = (math.nan, math.nan)
-
-
-class EntryError(InputError):
-    """A fault in one entry, which the caller can name."""
-
-    def __init__(self, entry: int, message: str) -> None:
-        super().__init__(message)
-        self.entry = entry
 
 
 class Bounds(NamedTuple):

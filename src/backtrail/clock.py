@@ -27,6 +27,11 @@ def days_in(unit: str) -> float:
     return _DAYS[plural]
 
 
+def plain_time(time: Time) -> float | str:
+    """A time as JSON can hold it: a number, or ISO text."""
+    return time.isoformat() if isinstance(time, date) else time
+
+
 class Moment(NamedTuple):
     """A time as given. A date stands for the whole day, so it ends after it begins."""
 

@@ -1,19 +1,16 @@
 """Readings: when the spread reached the watched nodes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from .arrays import Floats, Ints, Label
-from .bounds import EntryError, bounds_of, is_missing
-from .errors import InputError, check_choice
+from .bounds import bounds_of, is_missing
+from .errors import EntryError, InputError, check_choice, check_share
 from .network import Network
 from .observed import Observed
 from .origin import MOST_LISTED, Origin, counted, some
-
-__all__ = ["Observed", "Readings"]
 
 
 class Readings:
@@ -63,10 +60,12 @@ class Readings:
         notes: Iterable[str] = (),
     ) -> None:
         check_choice("unlisted", unlisted, ("unwatched", "unreported"))
-        if reporting is not None and not (
-            unlisted == "unreported" and isinstance(reporting, Real) and 0 < float(reporting) <= 1
-        ):
-            raise InputError("reporting must be above 0 and at most 1, and needs unlisted='unreported'.")
+        if reporting is not None:
+            check_share("reporting", reporting)
+            if unlisted != "unreported":
+                raise InputError(
+                    "reporting is for a case list. Give --unlisted unreported (unlisted='unreported')."
+                )
         self.unlisted, self.reporting, self.origin, self.notes = unlisted, reporting, origin, tuple(notes)
         self._rows = None if rows is None else list(rows)
         self.labels: list[Label]

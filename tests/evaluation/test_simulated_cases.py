@@ -62,6 +62,7 @@ def test_a_case_does_not_depend_on_the_others():
     ("options", "message"),
     [
         ({"monitors": 30}, "monitors must be a share"),
+        ({"monitors": 1}, "monitors must be a share"),
         ({"monitors": []}, "monitors must be a share"),
         ({"monitors": [99]}, "monitor 99 is not in the network"),
         ({"cutoff": [1, -1]}, "cutoff must be"),

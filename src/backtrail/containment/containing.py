@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from inspect import signature
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Ints
-from ..errors import InputError, check_choice, check_count
+from ..errors import InputError, check_choice, check_count, check_options, check_positive
 from ..formats import as_network
 from ..location import Located
 from ..result import Provenance
@@ -102,9 +100,9 @@ def contain(
         reached=outbreak.reached,
         spread=outbreak.spread,
         inferred=outbreak.inferred,
-        horizon=None if horizon is None else _positive("horizon", horizon),
+        horizon=None if horizon is None else check_positive("horizon", horizon),
         share=_share(share),
-        effort=_positive("effort", effort),
+        effort=check_positive("effort", effort),
         seed=check_count("seed", seed, least=0),
     )
     links = _choose(problem, method, options)
@@ -114,10 +112,7 @@ def contain(
 
 def _choose(problem: Problem, name: str, options: Mapping[str, Any]) -> Ints:
     method = METHODS[name]
-    try:
-        signature(method.choose).bind(problem, **options)
-    except TypeError as error:
-        raise InputError(f"The method {name} {error}.") from None
+    check_options(name, method.choose, options)
     if not problem.limits.allowed.any():
         return NO_CUTS
     links = method.choose(problem, **options)
@@ -162,12 +157,6 @@ def _check_goal_options(goal: str, **options: Any) -> None:
             raise InputError(
                 f"{what} has no bearing on the goal {goal}. Use the goal {' or '.join(goals[name])}."
             )
-
-
-def _positive(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{name} must be a positive, finite number, not {value!r}.")
-    return float(value)
 
 
 def _share(share: float | str | None) -> float:

@@ -71,7 +71,7 @@ class Story(Result):
 
     def summary(self) -> list[str]:
         """The story, step by step."""
-        observed, notes = self.found.query.observed, (*self.found.estimate.notes, *self.network.notes)
+        observed, notes = self.found.query.observed, self.found.notes
         files = [shlex.quote(str(self.folder / f"{name}.csv")) for name in ("network", "readings", "nodes")]
         steps = {
             "Place": [f"Chose {_MONITORS} towns to watch, so as to name a source."],

@@ -10,7 +10,8 @@ from ..arrays import Ints, Label
 from ..errors import InputError
 from ..formats import as_readings
 from ..network import Network
-from ..readings import Observed, Readings
+from ..observed import Observed
+from ..readings import Readings
 
 
 @dataclass(frozen=True)

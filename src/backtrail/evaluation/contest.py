@@ -13,8 +13,8 @@ from ..location import Located, locate
 from ..location.classic.distances import hops_from
 from ..location.classic.snapshot import both_ways
 from ..network import Adjacency, Network
+from ..observed import Observed
 from ..progress import displaying
-from ..readings import Observed
 from .cases import Case
 from .measures import measure
 

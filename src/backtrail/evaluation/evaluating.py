@@ -12,8 +12,8 @@ from ..formats import as_network
 from ..jobs import Where, Workers, run_parts
 from ..location.locating import resolve
 from ..network import Network
+from ..observed import Observed
 from ..parallel import spans
-from ..readings import Observed
 from ..result import Provenance
 from ..spread import Spread, check_spread
 from .cases import Case

@@ -16,7 +16,7 @@ from ..laws import Law
 from ..network import Network
 from ..readings import Readings
 from ..simulation.events import new_outbreak, run_outbreak
-from ..simulation.monitors import check_monitors
+from ..simulation.monitors import check_monitors, draw_monitors
 from ..spread import Dynamics, Spread, check_spread
 from .cases import Case
 
@@ -187,9 +187,7 @@ class Scenario(Sequence[Case]):
         return Case(readings, network.labels_of(sources), str(number + 1), start, cutoff)
 
     def _watched(self, random: np.random.Generator, sources: Ints) -> Ints:
-        n, watched = self.network.n_nodes, self.monitors
-        if isinstance(watched, float):
-            watched = np.sort(random.choice(n, max(1, round(watched * n)), replace=False))
+        watched = draw_monitors(self.network, self.monitors, random)
         return np.setdiff1d(watched, sources, assume_unique=True) if self.hide_source else watched
 
     def _readings(self, watched: Ints, times: Floats, informers: Ints, as_of: float) -> Readings:

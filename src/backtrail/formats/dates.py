@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
-from .numbers import CellError
+from ..errors import EntryError
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
@@ -43,19 +43,19 @@ def read_dates(texts: Sequence[str], order: str | None = None) -> Dates:
     orders = [order] if order else list(ORDERS)
     for row, option in enumerate(options):
         if not option:
-            raise CellError(
+            raise EntryError(
                 row,
                 f"{texts[row]!r:.60} is not a time. Give a number, a date such as 2020-03-11, "
                 "or a timestamp, with any zone as an offset such as +01:00.",
             )
         if not option.keys() & orders:
             why = "as --date-order says" if order else "as the dates above it are"
-            raise CellError(row, f"{texts[row]!r} cannot be read {ORDERS[orders[0]]}, {why}. Correct it.")
+            raise EntryError(row, f"{texts[row]!r} cannot be read {ORDERS[orders[0]]}, {why}. Correct it.")
         orders = [fit for fit in orders if fit in option]
     for row, option in enumerate(options):
         if len(rivals := {option[fit]: fit for fit in orders}) > 1:
             choices = " or ".join(f"{fit} for {day:%d %B %Y}" for day, fit in rivals.items())
-            raise CellError(row, f"{texts[row]!r} is ambiguous. Give --date-order (date_order=): {choices}.")
+            raise EntryError(row, f"{texts[row]!r} is ambiguous. Give --date-order (date_order=): {choices}.")
     inferred = orders[0] if order is None and len(orders) == 1 else None
     notes = [f"Dates are read {ORDERS[inferred]}, the only order that fits them all."] if inferred else []
     if not all(re.search(r"\d{4}", text) for text in texts):

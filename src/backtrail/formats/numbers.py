@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from ..errors import InputError
+from ..errors import EntryError
 
 MISSING = [
     "na",
@@ -23,14 +23,6 @@ MISSING = [
     "\u2013",
 ]
 """What programs and people write in place of an empty number or time."""
-
-
-class CellError(InputError):
-    """A fault in one cell of a column, whose line the caller can name."""
-
-    def __init__(self, row: int, message: str) -> None:
-        super().__init__(message)
-        self.row = row
 
 
 def _pattern(mark: str) -> str:
@@ -81,12 +73,12 @@ def read_numbers(cells: pl.Series, decimal: str | None, *, trust_points: bool = 
         mark = max(fits, key=lambda mark: fits[mark].sum())
         row = int(fits[mark].not_().arg_true()[0])
         how = f" with {mark!r} as its decimal mark, like the rest" if number_like(cells)[row] else ""
-        raise CellError(row, f"{cells[row]!r:.60} is not a number{how}. Correct it.")
+        raise EntryError(row, f"{cells[row]!r:.60} is not a number{how}. Correct it.")
     if len(differ := (readings[0] != readings[-1]).arg_true()):
         row = int(differ[0])
         if trust_points and not cells.str.contains(",", literal=True).any():
             return readings[0]
-        raise CellError(
+        raise EntryError(
             row,
             f"{cells[row]!r} could be {readings[0][row]:g} or {readings[1][row]:g}. Give the decimal mark "
             "with --decimal (decimal=): '.' or ','.",

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Floats, Ints
-from ..errors import InputError
+from ..errors import EntryError, InputError
 from ..origin import Origin, some
 from .names import closest, option_name, words
-from .numbers import CellError, number_like, read_numbers, without_missing
+from .numbers import number_like, read_numbers, without_missing
 from .text import unguarded
 
 Column = str | int | None
@@ -155,8 +155,8 @@ class Table:
             decimal = self.decimal if self.separator or cells.str.contains(",", literal=True).any() else None
             try:  # Semicolons part the cells where commas are decimal marks.
                 cells = read_numbers(cells, decimal, trust_points=self.separator != ";")
-            except CellError as error:
-                raise self.fault(error.row, column, error) from None
+            except EntryError as error:
+                raise self.fault(error.entry, column, error) from None
         return cells.cast(pl.Float64).to_numpy()
 
     def fault(self, row: int, column: int, error: InputError) -> InputError:

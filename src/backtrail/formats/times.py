@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Floats
-from ..errors import InputError
+from ..errors import EntryError, InputError
 from .dates import date_options, read_dates
 from .names import words
-from .numbers import CellError, number_like, number_or_nan, without_missing
+from .numbers import number_like, number_or_nan, without_missing
 from .table import Table
 
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -59,9 +59,9 @@ def read_times(table: Table, columns: Sequence[int], order: str | None, dated: b
     ]
     try:
         dates = read_dates(distinct, order)
-    except CellError as error:
-        column = next(column for column in texts if distinct[error.row] in texts[column])
-        row = texts[column].index(distinct[error.row])
+    except EntryError as error:
+        column = next(column for column in texts if distinct[error.entry] in texts[column])
+        row = texts[column].index(distinct[error.entry])
         raise table.fault(row, column, error) from None
     meaning = dict(zip(distinct, dates.values, strict=True))
     values |= {column: [meaning.get(cell, cell) for cell in cells] for column, cells in texts.items()}
@@ -78,7 +78,7 @@ def read_time(value: Any, order: str | None, decimal: str | None, dated: bool) -
         return value if np.isnan(number) else number
     try:
         return read_dates([value], order).values[0]
-    except CellError as error:
+    except EntryError as error:
         raise InputError(f"as_of: {error}") from None
 
 

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Label
+from ..clock import plain_time
 from ..errors import InputError, check_count
 from ..formats import as_network, as_readings
 from ..jobs import Where, Workers, run_parts
 from ..network import Network
 from ..readings import Readings
 from ..result import Provenance, Result, label_column
-from .located import Located
+from .located import Located, standings
 from .locating import locate
 
 if TYPE_CHECKING:
@@ -111,19 +112,15 @@ class _Job:
         except InputError as error:
             return {"refused": str(error)}
         nodes, estimate = found.order[: self.top].copy(), found.estimate
-        columns = {"rank": found.ranks[nodes]}
         facts: dict[str, Any] = {"summary": found.summary()}
-        if estimate.probabilities is None:
-            columns["score"] = estimate.scores[nodes]
-        else:
-            columns["probability"] = estimate.probabilities[nodes]
+        if estimate.probabilities is not None:
             facts["credible_set_size"] = len(found.credible_set(0.9))
         if estimate.posterior:
-            facts["start"] = found.start if isinstance(found.start, float) else found.start.isoformat()
+            facts["start"] = plain_time(found.start)
             facts["cannot_tell"] = found.cannot_tell
         return {
             "nodes": nodes,
-            "columns": columns,
+            "columns": standings(found, nodes),
             "facts": facts,
             "settings": dict(found.provenance.settings),
         }

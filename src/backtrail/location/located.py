@@ -1,6 +1,6 @@
 """The result of `locate`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Floats, Ints, Label
-from ..clock import Time
-from ..errors import InputError, check_count
+from ..clock import Time, plain_time
+from ..errors import InputError, check_count, check_share
 from ..network import Network
+from ..origin import some
 from ..result import Provenance, Result, label_column
 from ..spread import Spread
 from .query import Estimate, Interval, Posterior, Query
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 _TIE = 1e-9
 _MOST_IN_JSON = 1000
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,8 +89,7 @@ class Located(Result):
 
     def credible_set(self, level: float = 0.9) -> list[Label]:
         """The shortest list of nodes that holds the source with probability `level`, with any ties."""
-        if not 0 < level <= 1:
-            raise InputError(f"level must be above 0 and at most 1, such as 0.9, not {level!r}.")
+        level = check_share("level", level)
         running = np.cumsum(self.probabilities[self.order])
         last = self.order[np.searchsorted(running, (level - _TIE) * running[-1])]
         return self.network.labels_of(self.order[: np.count_nonzero(self.ranks <= self.ranks[last])])
@@ -145,8 +144,7 @@ class Located(Result):
     @property
     def suspect_readings(self) -> dict[Label, float]:
         """The readings that are more likely wrong than right, with that chance, worst first."""
-        doubts = self.posterior.doubts
-        worst = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > 0.5)]
+        doubts, worst = self.posterior.doubts, self.posterior.suspects
         labels = self.network.labels_of(self.query.observed.nodes[worst])
         return dict(zip(labels, doubts[worst].tolist(), strict=True))
 
@@ -165,32 +163,27 @@ class Located(Result):
         """The chance that a node has been reached by ``as_of``."""
         return float(self.reached[self.network.index.require(node)])
 
-    def _table(self, nodes: Ints, reached: bool) -> "pl.DataFrame":
+    @property
+    def notes(self) -> list[str]:
+        """What the method assumed, and what was assumed or left out in reading the inputs."""
+        return [*self.estimate.notes, *self.network.notes, *self.query.observed.notes]
+
+    def _table(self, nodes: Ints, columns: Mapping[str, Floats]) -> "pl.DataFrame":
         import polars as pl
 
-        return pl.DataFrame([label_column("node", self.network, nodes)]).with_columns(
-            pl.Series(name, values) for name, values in self._columns(nodes, reached).items()
-        )
-
-    def _columns(self, nodes: Ints, reached: bool) -> dict[str, Floats]:
-        columns = {"rank": self.ranks[nodes]}
-        if self.estimate.probabilities is None:
-            columns["score"] = self.estimate.scores[nodes]
-        else:
-            columns["probability"] = self.probabilities[nodes]
-        if reached and self.estimate.posterior:
-            columns["reached"] = self.reached[nodes]
-        return columns
+        return pl.DataFrame({"node": label_column("node", self.network, nodes), **columns})
 
     def to_frame(self) -> "pl.DataFrame":
         """Every node, best first: its rank, its probability or score, and its chance of being reached."""
-        return self._table(self.order, reached=True)
+        reached = {"reached": self.reached[self.order]} if self.estimate.posterior else {}
+        return self._table(self.order, standings(self, self.order) | reached)
 
     def preview(self, rows: int = 10) -> "pl.DataFrame":
         """The best few nodes that are possible at all."""
         nodes = self.order[:rows]
         least = -np.inf if self.estimate.probabilities is None else 0.0
-        return self._table(nodes[self.estimate.scores[nodes] > least], reached=False)
+        nodes = nodes[self.estimate.scores[nodes] > least]
+        return self._table(nodes, standings(self, nodes))
 
     def summary(self) -> list[str]:
         """The answer, how sure it is, when the spread began, and what was assumed."""
@@ -204,8 +197,8 @@ class Located(Result):
                     f"It began about {text(start.median)} (90%: {text(start.low)} to {text(start.high)})."
                 )
             if suspects := self.suspect_readings:
-                lines.append(f"Readings that look wrong: {_names(list(suspects))}.")
-        return [*lines, *self.estimate.notes, *self.network.notes, *self.query.observed.notes]
+                lines.append(f"Readings that look wrong: {_names(suspects)}.")
+        return lines + self.notes
 
     def _answer(self) -> list[str]:
         if self.estimate.probabilities is None:
@@ -234,7 +227,7 @@ class Located(Result):
 
     def _fields(self) -> dict[str, Any]:
         nodes = self.order[:_MOST_IN_JSON]
-        columns = {name: values.tolist() for name, values in self._columns(nodes, reached=False).items()}
+        columns = {name: values.tolist() for name, values in standings(self, nodes).items()}
         candidates = [
             {"node": label, **{name: x[i] if np.isfinite(x[i]) else None for name, x in columns.items()}}
             for i, label in enumerate(self.network.labels_of(nodes))
@@ -245,12 +238,9 @@ class Located(Result):
             fields["credible_set"] = self.credible_set(0.9)
         if self.estimate.posterior is None:
             return fields
-        start = [self.start, *self.start_interval]
+        start = map(plain_time, (self.start, *self.start_interval))
         return fields | {
-            "start": {
-                k: t if isinstance(t, float) else t.isoformat()
-                for k, t in zip(Interval._fields, start, strict=True)
-            },
+            "start": dict(zip(Interval._fields, start, strict=True)),
             "parameters": {name: value._asdict() for name, value in self.parameters.items()},
             "source_counts": {str(count): chance for count, chance in self.source_counts.items()},
             "shortlists": [_records(shortlist) for shortlist in self.shortlists],
@@ -262,14 +252,28 @@ class Located(Result):
         return f"<Located by {self.method}: {self._answer()[0]}>"
 
 
+def standings(found: Located, nodes: Ints) -> dict[str, Floats]:
+    """The rank of each of the numbered nodes, and its probability or else its score."""
+    if found.estimate.probabilities is None:
+        return {"rank": found.ranks[nodes], "score": found.estimate.scores[nodes]}
+    return {"rank": found.ranks[nodes], "probability": found.probabilities[nodes]}
+
+
 def _records(chances: Mapping[Label, float]) -> list[dict[str, Any]]:
     return [{"node": node, "probability": chance} for node, chance in chances.items()]
 
 
-def _names(labels: list[Label]) -> str:
-    more = f" and {len(labels) - _MOST_NAMED:,} more" if len(labels) > _MOST_NAMED else ""
-    return ", ".join(map(str, labels[:_MOST_NAMED])) + more
+def _names(labels: Iterable[Label]) -> str:
+    return some([str(label) for label in labels])
 
 
 def _percent(chance: float) -> str:
-    return "over 99%" if chance > 0.995 else f"{100 * chance:.2g}%"
+    """A chance within a sentence, to two digits and without an exponent.
+
+    Examples
+    --------
+    >>> [_percent(chance) for chance in (0.995, 0.5, 0.0314, 2.5e-7)]
+    ['over 99%', '50%', '3.1%', '0.000025%']
+    """
+    digits = np.format_float_positional(100 * chance, precision=2, unique=False, fractional=False, trim="-")
+    return "over 99%" if chance >= 0.995 else f"{digits}%"

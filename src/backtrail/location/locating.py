@@ -1,14 +1,11 @@
 """The `locate` verb: check the question, and put it to a method."""
 
-import math
 from collections.abc import Mapping
-from inspect import signature
-from numbers import Real
 from typing import Any
 
-from ..errors import InputError, check_choice, check_count
+from ..errors import InputError, check_choice, check_count, check_options, check_positive
 from ..formats import as_network, as_readings
-from ..readings import Observed
+from ..observed import Observed
 from ..result import Provenance
 from ..spread import Spread, check_spread
 from .custom import function_locator
@@ -82,8 +79,6 @@ def locate(
             "No watched node has been reached, so there is nothing to trace yet. Give at least one arrival."
         )
     check_spread(spread)
-    if not (isinstance(effort, Real) and 0 < effort < math.inf):
-        raise InputError(f"effort must be a positive number, not {effort!r}.")
     chances = prior_weights(network, prior)
     most = min(MOST_SOURCES, network.n_nodes if chances is None else int((chances > 0).sum()))
     if sources not in (None, "auto") and check_count("sources", sources) > most:
@@ -95,14 +90,11 @@ def locate(
         prior=chances,
         start=None if start is None else _start(observed, start),
         sources=sources,
-        effort=float(effort),
+        effort=check_positive("effort", effort),
         seed=check_count("seed", seed, least=0),
     )
     name, locator = resolve(method)
-    try:
-        signature(locator).bind(query, **options)
-    except TypeError as error:
-        raise InputError(f"The method {name} {error}.") from None
+    check_options(name, locator, options)
     settings = {
         "method": name,
         "spread": spread.to_dict() if spread else "unknown",

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from ..arrays import Floats, Ints
 from ..network import Network
-from ..readings import Observed
+from ..observed import Observed
 from ..spread import Spread
 
 
@@ -89,6 +91,11 @@ class Posterior:
     shortlists: list[tuple[Ints, Floats]]
     cannot_tell: str | None
     draw_histories: Callable[[], Histories] = field(repr=False)
+
+    @property
+    def suspects(self) -> Ints:
+        """The numbers of the readings that are more likely wrong than right, worst first."""
+        return np.argsort(-self.doubts, kind="stable")[: np.count_nonzero(self.doubts > 0.5)]
 
     @cached_property
     def histories(self) -> Histories:

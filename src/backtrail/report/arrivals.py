@@ -19,9 +19,7 @@ _MILLISECONDS_A_DAY = 86_400_000
 
 def suspects_of(found: Located) -> Ints:
     """The numbers of the readings that are more likely wrong than right, worst first."""
-    if found.estimate.posterior is None:
-        return np.empty(0, np.int64)
-    return np.argsort(-found.posterior.doubts, kind="stable")[: len(found.suspect_readings)]
+    return found.posterior.suspects if found.estimate.posterior else np.empty(0, np.int64)
 
 
 def arrival_sections(found: Located) -> list[Section]:

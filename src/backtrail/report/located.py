@@ -26,8 +26,7 @@ _WARNINGS = ("Readings that look wrong", "No route leads")
 
 def located_page(found: Located, extra: Sequence[Marks | Lines] = ()) -> Page:
     """The answer, the picture with any `extra` layers on top, the fit, and the tables."""
-    notes = [*found.estimate.notes, *found.network.notes, *found.query.observed.notes]
-    lines = found.summary()
+    lines, notes = found.summary(), found.notes
     warnings = [line for line in lines if line.startswith(_WARNINGS)]
     return Page(
         question="Where did it start?",

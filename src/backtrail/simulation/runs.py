@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..readings import Readings
 from ..result import Provenance, Result, label_column
 from ..spread import Spread
 from .ensemble import Ensemble, Purpose
+from .monitors import check_monitors, draw_monitors
 from .rounds import new_arrivals
 
 if TYPE_CHECKING:
@@ -118,13 +119,12 @@ class Runs(Result):
         directions
             Whether a monitor also tells which neighbour the spread came from.
         """
-        watched = self._watched(monitors)
+        random = np.random.default_rng([Purpose.MONITORS, self.provenance.seed])
+        watched = draw_monitors(self.network, check_monitors(self.network, monitors, as_listed=True), random)
         history = next(self.histories([run]))
         times, parents = np.full(self.network.n_nodes, np.inf), np.full(self.network.n_nodes, -1)
-        times[history.nodes], parents[history.nodes] = (
-            history.times + self._lags(run, history),
-            history.parents,
-        )
+        times[history.nodes] = history.times + self._lags(run, history)
+        parents[history.nodes] = history.parents
         end = self._cut_off(as_of, last=float(times[history.nodes].max()))
         labels_of = self.network.labels_of
         reports = [time if time <= end else None for time in times[watched].tolist()]
@@ -206,15 +206,6 @@ class Runs(Result):
 
         thread_map(fill, self.ensemble.parts(), "Tracing runs")
         return times
-
-    def _watched(self, monitors: Any) -> Ints:
-        n = self.network.n_nodes
-        if isinstance(monitors, Iterable) and not isinstance(monitors, str):
-            return np.array([self.network.index.require(label, "monitor") for label in monitors], np.intp)
-        if not isinstance(monitors, Real) or isinstance(monitors, Integral) or not 0 < float(monitors) <= 1:
-            raise InputError(f"monitors must be a list of nodes, or a share such as 0.1, not {monitors!r}.")
-        random = np.random.default_rng([Purpose.MONITORS, self.provenance.seed])
-        return np.sort(random.choice(n, max(1, round(float(monitors) * n)), replace=False))
 
     def _lags(self, run: int, history: History) -> Floats | float:
         if not isinstance(self.spread.lag, Law):
