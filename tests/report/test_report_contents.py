@@ -50,7 +50,9 @@ def test_pictures_have_their_layers(results):
     assert {"Possible source", "Reached monitor", "Silent monitor", "Likely route"} <= {
         *legend(results["located"])
     }
-    assert {"Cut", "Probably reached", "Reached monitor"} <= {*legend(results["plan"])}
+    outbreak = {"Possible source", "Likely route", "Probably reached", "Reached monitor"}
+    assert {"Cut", *outbreak} <= {*legend(results["plan"])}
+    assert legend(results["threshold"]) == ["End of a cut", "Cut"]
     assert legend(results["placement"]) == ["New monitor", "Existing monitor"]
 
 
@@ -67,6 +69,14 @@ def test_a_wrong_reading_is_warned_of_and_listed_first():
     assert page_of(found).warnings == ["Readings that look wrong: 20."]
     assert table(found, "The readings")["Monitor"][0] == "20"
     assert "Looks wrong" in legend(found)
+
+
+def test_a_plan_tells_what_became_of_its_readings():
+    times = {node: abs(node - 10.0) for node in range(4, 17, 2)} | {16: 30.0, "elsewhere": 3.0}
+    found = bt.locate(line(21), times, spread=NARROW, skip_unmatched=True)
+    plan = bt.contain(found.network, 1, given=found, effort=0.05)
+    assert "Skipped readings whose nodes are not in the network: 'elsewhere'." in plan.summary()
+    assert "Readings that look wrong: 16." in page_of(plan).warnings
 
 
 def test_readings_are_shown_as_given():

@@ -34,7 +34,7 @@ class TableOptions:
 
     def refuse_graphs(self) -> None:
         """Say before the work, and not after it, that the result will not fit a graph file."""
-        from ..formats.writing import TABLE_SUFFIXES, check_suffix
+        from ..formats import TABLE_SUFFIXES, check_suffix
 
         if self.out:
             check_suffix(self.out, TABLE_SUFFIXES)
@@ -62,7 +62,7 @@ def check_outputs(arguments: Mapping[str, Any]) -> None:
     written = {name: Path(value) for name, value in given if name in _WRITTEN and value is not None}
     if not written:
         return
-    from ..formats import check_output, check_suffix
+    from ..formats import PAGE_SUFFIXES, check_output, check_suffix
 
     inputs = [value for name, value in given if name not in _WRITTEN and isinstance(value, str | Path)]
     targets = [check_output(path, inputs).resolve() for path in written.values()]
@@ -70,7 +70,7 @@ def check_outputs(arguments: Mapping[str, Any]) -> None:
         if isinstance(value, TableOptions) and value.out:
             check_suffix(value.out)
     if "report" in written:
-        check_suffix(written["report"], (".html", ".htm"))
+        check_suffix(written["report"], PAGE_SUFFIXES)
     targets += [Path(value).resolve() for name, value in given if name == "checkpoint" and value]
     if len(set(targets)) < len(targets):
         raise InputError("--out, --report and --checkpoint must each name a different file.")

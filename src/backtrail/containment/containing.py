@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,18 @@ from .plan import Plan
 from .problem import GOALS, Problem
 from .reached import current_outbreak
 from .search import NO_CUTS
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InformedPlan(Plan):
+    """A plan for the outbreak that `locate` `found`."""
+
+    found: Located
+
+    def summary(self) -> list[str]:
+        """That of any plan, and then what the readings say, and which of them were left out."""
+        known = self.found.summary()
+        return [line for line in super().summary() if line not in known] + known
 
 
 def contain(
@@ -107,7 +120,8 @@ def contain(
     )
     links = _choose(problem, method, options)
     settings = {"method": method, "costs": "per link" if isinstance(costs, Mapping) else costs, **options}
-    return Plan(problem, method, links, _provenance(problem, given, settings))
+    parts = problem, method, links, _provenance(problem, given, settings)
+    return InformedPlan(*parts, given) if isinstance(given, Located) else Plan(*parts)
 
 
 def _choose(problem: Problem, name: str, options: Mapping[str, Any]) -> Ints:

@@ -127,11 +127,12 @@ def _story_page(story: Story) -> Page:
     """The page of `locate` with the cuts drawn in, and the curves and tables of the other two verbs."""
     located = located_page(story.found, cut_layers(story.plan))
     cuts, monitors = plan_page(story.plan), placement_page(story.placement)
+    known = story.found.summary()
     return replace(
         located,
         question="A simulated outbreak: where did it start, and what should we cut?",
         answer=[*located.answer, *cuts.answer],
-        notes=[f"{story.setting} {story.truth}", *located.notes, *cuts.notes],
+        notes=[f"{story.setting} {story.truth}", *located.notes, *(x for x in cuts.notes if x not in known)],
         sections=[*located.sections, *cuts.sections[1:], *monitors.sections[1:]],
     )
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -224,10 +223,6 @@ class CaseTable(Result):
     def summary(self) -> list[str]:
         """That of the whole evaluation."""
         return self.evaluation.summary()
-
-    def report(self, path: str | PathLike[str]) -> None:
-        """Write the page of the whole evaluation."""
-        self.evaluation.report(path)
 
     def _fields(self) -> dict[str, Any]:
         return {"cases": self.to_frame().to_dicts()}

@@ -6,9 +6,11 @@ from .objects import as_network, as_readings
 from .output import atomic_write, check_output
 from .readings import read_outbreaks, read_readings
 from .text import json_text, printable
-from .writing import check_suffix, write_result, write_table
+from .writing import PAGE_SUFFIXES, TABLE_SUFFIXES, check_suffix, write_result, write_table
 
 __all__ = [
+    "PAGE_SUFFIXES",
+    "TABLE_SUFFIXES",
     "as_network",
     "as_readings",
     "atomic_write",

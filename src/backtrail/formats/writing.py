@@ -21,6 +21,7 @@ _GRAPHS = (".graphml", ".gexf")
 
 TABLE_SUFFIXES = (*_SEPARATORS, ".json", ".parquet")
 RESULT_SUFFIXES = (*TABLE_SUFFIXES, *_GRAPHS)
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 def check_suffix(path: str | PathLike[str], suffixes: Collection[str] = RESULT_SUFFIXES) -> str:

@@ -8,8 +8,8 @@ from bokeh.models import Column
 
 from ..containment import Plan
 from ..errors import InputError
-from ..evaluation import Evaluation
-from ..formats import atomic_write, check_suffix
+from ..evaluation import CaseTable, Evaluation
+from ..formats import PAGE_SUFFIXES, atomic_write, check_suffix
 from ..location import Located
 from ..placement import Checks, Placement
 from ..result import Result
@@ -25,7 +25,7 @@ __all__ = ["Page", "page_of", "plot", "write_report"]
 
 def write_report(result: Result, path: str | PathLike[str]) -> None:
     """Write the page of a result atomically, but never over a file that it was computed from."""
-    check_suffix(path, (".html", ".htm"))
+    check_suffix(path, PAGE_SUFFIXES)
     with atomic_write(path, result.provenance.files) as draft:
         draft.write_text(render(page_of(result), result.provenance), encoding="utf-8")
 
@@ -49,3 +49,4 @@ page_of.register(Checks, checks_page)
 page_of.register(Plan, plan_page)
 page_of.register(Placement, placement_page)
 page_of.register(Evaluation, evaluation_page)
+page_of.register(CaseTable, lambda table: evaluation_page(table.evaluation))

@@ -4,30 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
 from ..location import Located
 from ..origin import counted
 from ..placement import Checks
 from ..result import cell_text
 from .arrivals import arrival_sections, suspects_of
-from .charts import GREEN, INK, PURPLE, RED
-from .excerpt import Excerpt, excerpt_of
+from .charts import GREEN, INK, PURPLE
+from .excerpt import excerpt_of
 from .layers import Lines, Marks
-from .monitors import by_time, monitor_marks, reach_marks, reach_texts, reading_texts
+from .monitors import monitor_marks, reach_marks, reach_texts, reached_in_turn, reading_texts
 from .network_view import network_view
 from .page import MOST_ROWS, Fact, Page, Section, Table, clipped, percent
-from .routes import Routes, routes_of, source_nodes
+from .routes import routes_of
+from .sources import route_lines, source_marks, source_texts
 
-_MOST_MARKED, _BEST_SCORES, _BEST_CHECKS = 40, 5, 5
-_LEAST_MARKED = 0.01
-_ROUTE = "#8a5a2b"
+_BEST_CHECKS = 5
 _WARNINGS = ("Readings that look wrong", "No route leads")
 
 
 def located_page(found: Located, extra: Sequence[Marks | Lines] = ()) -> Page:
     """The answer, the picture with any `extra` layers on top, the fit, and the tables."""
     lines, notes = found.summary(), found.notes
-    warnings = [line for line in lines if line.startswith(_WARNINGS)]
+    warnings = warnings_of(found)
     return Page(
         question="Where did it start?",
         answer=[line for line in lines if line not in notes + warnings],
@@ -36,6 +34,11 @@ def located_page(found: Located, extra: Sequence[Marks | Lines] = ()) -> Page:
         sections=[_picture(found, extra), _candidates(found), *arrival_sections(found)],
         warnings=warnings,
     )
+
+
+def warnings_of(found: Located) -> list[str]:
+    """The sentences of a summary that a reader must not miss."""
+    return [line for line in found.summary() if line.startswith(_WARNINGS)]
 
 
 def checks_page(checks: Checks) -> Page:
@@ -90,40 +93,22 @@ def _facts(found: Located) -> list[Fact]:
     return [*facts, Fact("Monitors reached", f"{reached:,} of {len(observed.nodes):,}", when)]
 
 
-def _marked(found: Located) -> tuple[Ints, Floats, dict[int, str]]:
-    """The candidates to mark, the size of each, and what follows their labels."""
-    sources, best = source_nodes(found), found.order[:_MOST_MARKED]
-    if found.estimate.probabilities is None:
-        best = best[:_BEST_SCORES][np.isfinite(found.estimate.scores[best[:_BEST_SCORES]])]
-    else:
-        best = best[found.probabilities[best] >= _LEAST_MARKED]
-    nodes = np.r_[sources, best[~np.isin(best, sources)]]
-    if found.estimate.probabilities is None:
-        sizes = np.where(np.isin(nodes, sources) | (found.ranks[nodes] == found.ranks.min()), 26, 16)
-        return nodes, sizes, {node: f" (rank {found.ranks[node]:g})" for node in nodes.tolist()}
-    sizes = 6 + 34 * np.sqrt(found.probabilities[nodes])
-    return nodes, sizes, {node: f" ({percent(found.probabilities[node])})" for node in nodes.tolist()}
-
-
 def _picture(found: Located, extra: Sequence[Marks | Lines]) -> Section:
     observed, routes = found.query.observed, routes_of(found)
-    candidates, sizes, suffixes = _marked(found)
+    candidates, suffixes = source_marks(found)
     wrong = observed.nodes[suspects_of(found)]
-    reached = observed.nodes[by_time(observed)[: np.count_nonzero(observed.reached)]]
-    added = [layer.nodes for layer in extra]
-    excerpt = excerpt_of(
-        found.network, np.concatenate([candidates, *added, wrong[:20], reached]), routes.parents
-    )
-    lost = found.estimate.posterior and found.cannot_tell  # Routes would suggest what nothing supports.
-    scored = found.estimate.probabilities is None
+    reached = observed.nodes[reached_in_turn(observed)]
+    wanted = np.concatenate([candidates.nodes, *(layer.nodes for layer in extra), wrong[:20], reached])
+    excerpt = excerpt_of(found.network, wanted, routes.parents)
     layers: list[Marks | Lines] = [
-        _route_lines(excerpt, routes, reached[:0] if lost else np.setdiff1d(reached, wrong)),
-        Marks("Best scores" if scored else "Possible source", candidates, "circle", sizes, RED, "white"),
+        route_lines(found, routes, excerpt),
+        candidates,
         *monitor_marks(observed),
         Marks("Looks wrong", wrong, "diamond", 17, PURPLE, INK),
         *extra,
     ]
-    about = [_standings(found, excerpt.nodes), reading_texts(observed, excerpt.nodes)]
+    about = [source_texts(found, excerpt.nodes), reading_texts(observed, excerpt.nodes)]
+    scored = found.estimate.probabilities is None
     caption = "" if scored else "The larger a red circle, the likelier the source. "
     caption += "Darker monitors were reached earlier."
     if routes.shares is not None and not routes.conditioned:
@@ -133,26 +118,6 @@ def _picture(found: Located, extra: Sequence[Marks | Lines]) -> Section:
         layers.insert(0, reach_marks(found.reached))
         about.append(reach_texts(found.reached[excerpt.nodes]))
     return network_view("The network", caption, excerpt, layers, about, suffixes=suffixes, routed=True)
-
-
-def _route_lines(excerpt: Excerpt, routes: Routes, monitors: Ints) -> Lines:
-    """The links of the routes that lead to those `monitors` that are in the picture."""
-    used = np.zeros(len(routes.parents), bool)
-    for node in monitors[excerpt.positions[monitors] >= 0].tolist():
-        while routes.parents[node] >= 0 and not used[node] and excerpt.positions[node] >= 0:
-            used[node], node = True, routes.parents[node]
-    heads = np.flatnonzero(used)
-    thickest = 3.0 if len(heads) < 60 else 1.6
-    if routes.shares is None:
-        return Lines("Shortest route", routes.parents[heads], heads, _ROUTE, thickest / 2, "arrow")
-    widths = thickest * (0.2 + 0.8 * routes.shares[heads])
-    return Lines("Likely route", routes.parents[heads], heads, _ROUTE, widths, "arrow")
-
-
-def _standings(found: Located, nodes: Ints) -> list[str]:
-    if found.estimate.probabilities is None:
-        return [f"Rank {cell_text(rank)} as the source" for rank in found.ranks[nodes].tolist()]
-    return [f"Probability as the source: {percent(chance)}" for chance in found.probabilities[nodes]]
 
 
 def _candidates(found: Located) -> Section:

@@ -18,22 +18,20 @@ def by_time(observed: Observed) -> Ints:
     return np.argsort(observed.times, kind="stable")
 
 
+def reached_in_turn(observed: Observed) -> Ints:
+    """The numbers of the readings that report an arrival, the earliest first."""
+    return by_time(observed)[: np.count_nonzero(observed.reached)]
+
+
 def monitor_marks(observed: Observed) -> list[Marks]:
     """Hollow squares for silent monitors, and full ones, darker if earlier, for those reached."""
-    reached = by_time(observed)[: np.count_nonzero(observed.reached)]
+    reached = reached_in_turn(observed)
     times = observed.times[reached]
     shades = _SHADES[len(_SHADES) * np.searchsorted(times, times) // len(times)]
     size = 10 if len(observed.nodes) < 60 else 8
+    silent = observed.nodes[~observed.reached]
     return [
-        Marks(
-            "Silent monitor",
-            observed.nodes[~observed.reached],
-            "square",
-            size - 1,
-            "white",
-            BLUE,
-            named=False,
-        ),
+        Marks("Silent monitor", silent, "square", size - 1, "white", BLUE, named=False),
         Marks("Reached monitor", observed.nodes[reached], "square", size, shades, BLUE),
     ]
 

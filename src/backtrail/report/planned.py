@@ -4,17 +4,22 @@ import numpy as np
 import polars as pl
 from bokeh.plotting import figure
 
+from ..arrays import Ints
 from ..containment import Plan
-from ..observed import Observed
+from ..containment.containing import InformedPlan
 from ..result import cell_text
 from .charts import INK, PURPLE, QUIET, WIDTH, add_series, chart, share_chart, whole_ticks
 from .excerpt import excerpt_of
 from .layers import Lines, Marks
-from .monitors import monitor_marks, reach_marks, reach_texts, reading_texts
+from .located import warnings_of
+from .monitors import monitor_marks, reach_marks, reach_texts, reached_in_turn, reading_texts
 from .network_view import network_view
 from .page import MOST_ROWS, Fact, Page, Section, Table, clipped
+from .routes import routes_of, source_nodes
+from .sources import route_lines, source_marks, source_texts
 
 _MOST_CROSSED, _MOST_DRAWN = 25, 100
+_TITLE = "Where to cut"
 _AXES = {"size": "Mean number of nodes reached"}
 
 
@@ -22,13 +27,15 @@ def plan_page(plan: Plan) -> Page:
     """The cuts, where they lie, and what each further one achieves."""
     lines = plan.summary()
     told = 1 + bool(plan.shortfall) + len(plan.effect) + plan.has_limit
+    warnings = [plan.shortfall] if plan.shortfall else []
+    warnings += warnings_of(plan.found) if isinstance(plan, InformedPlan) else []
     return Page(
         question="Which links should we cut?",
-        answer=[line for line in lines[:told] if line != plan.shortfall],
+        answer=[line for line in lines[:told] if line not in warnings],
         facts=_facts(plan),
-        notes=lines[told:],
+        notes=[line for line in lines[told:] if line not in warnings],
         sections=[_picture(plan), *([_curves(plan), _cuts(plan)] if len(plan.numbers) else [])],
-        warnings=[plan.shortfall] if plan.shortfall else [],
+        warnings=warnings,
     )
 
 
@@ -55,26 +62,40 @@ def _facts(plan: Plan) -> list[Fact]:
 
 
 def _picture(plan: Plan) -> Section:
-    network, cuts = plan.network, cut_layers(plan)
-    observed, chances = plan.provenance.inputs.get("readings"), plan.problem.reached.chances(network.n_nodes)
+    cuts, count = cut_layers(plan), len(plan.numbers)
     ends = np.concatenate([layer.nodes for layer in reversed(cuts)])
-    halo = reach_marks(chances, "Probably reached" if observed else "Infected")
-    excerpt = excerpt_of(network, np.r_[ends, halo.nodes] if len(ends) + len(halo.nodes) else np.array([0]))
-    layers: list[Marks | Lines] = [
-        halo,
-        *cuts,
-        Marks("End of a cut", np.unique(ends), "circle", 5, QUIET, QUIET),
-    ]
-    counts = np.bincount(
-        np.r_[network.tails[plan.numbers], network.heads[plan.numbers]], minlength=network.n_nodes
-    )
-    about = [[f"Cuts here: {count:,}" if count else "" for count in counts[excerpt.nodes].tolist()]]
-    if isinstance(observed, Observed):
-        layers += [marks._replace(named=False) for marks in monitor_marks(observed)]
-        about += [reading_texts(observed, excerpt.nodes), reach_texts(chances[excerpt.nodes])]
-    count = len(plan.numbers)
+    layers: list[Marks | Lines] = [*cuts, Marks("End of a cut", np.unique(ends), "circle", 5, QUIET, QUIET)]
     caption = f"At most the first {_MOST_DRAWN} of the {count:,} cuts are marked." * (count > _MOST_DRAWN)
-    return network_view("Where to cut", caption, excerpt, layers, about)
+    if isinstance(plan, InformedPlan):
+        return _informed_picture(plan, ends, layers, caption)
+    infected = reach_marks(plan.problem.reached.chances(plan.network.n_nodes), "Infected")
+    wanted = np.r_[ends, infected.nodes]
+    excerpt = excerpt_of(plan.network, wanted if len(wanted) else np.array([0]))
+    return network_view(_TITLE, caption, excerpt, [infected, *layers], [_cut_texts(plan, excerpt.nodes)])
+
+
+def _informed_picture(plan: InformedPlan, ends: Ints, cuts: list[Marks | Lines], caption: str) -> Section:
+    """The `cuts`, over the sources, routes and monitors of the outbreak that they are for."""
+    found, chances = plan.found, plan.problem.reached.chances(plan.network.n_nodes)
+    observed, routes, halo = found.query.observed, routes_of(found), reach_marks(chances)
+    candidates, suffixes = source_marks(found)
+    reached = observed.nodes[reached_in_turn(observed)]
+    wanted = np.r_[source_nodes(found), ends, candidates.nodes, reached, halo.nodes]
+    excerpt = excerpt_of(plan.network, wanted, routes.parents)
+    monitors = [marks._replace(named=False) for marks in monitor_marks(observed)]
+    layers = [halo, route_lines(found, routes, excerpt), candidates, *cuts, *monitors]
+    nodes = excerpt.nodes
+    about = [_cut_texts(plan, nodes), source_texts(found, nodes), reading_texts(observed, nodes)]
+    about.append(reach_texts(chances[nodes]))
+    caption = f"The larger a red circle, the likelier the source. {caption}".strip()
+    return network_view(_TITLE, caption, excerpt, layers, about, suffixes=suffixes)
+
+
+def _cut_texts(plan: Plan, nodes: Ints) -> list[str]:
+    network = plan.network
+    ends = np.r_[network.tails[plan.numbers], network.heads[plan.numbers]]
+    counts = np.bincount(ends, minlength=network.n_nodes)[nodes]
+    return [f"Cuts here: {count:,}" if count else "" for count in counts.tolist()]
 
 
 def _curves(plan: Plan) -> Section:
