@@ -8,13 +8,14 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import Path
 from threading import Lock
 from types import CodeType, FunctionType, MethodType
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -37,17 +38,14 @@ class Checkpoint:
 
     def resume(self) -> dict[int, Any]:
         """The saved results by part number. Starts a new file, but never writes over another."""
-        try:
-            with self._path.open("a+b") as file:
-                file.seek(0)
-                if not (header := file.readline(_LONGEST_HEADER)):
-                    file.write(_line({"kind": _KIND, "format_version": FORMAT_VERSION, "job": self._job}))
-                    return {}
-                self._check(header)
-                lines = [line for line in file if line.endswith(b"\n")]
-                file.truncate(len(header) + sum(map(len, lines)))
-        except OSError as error:
-            raise InputError(f"Cannot use {self._path} as a checkpoint: {error.strerror}.") from None
+        with self._opened("a+b") as file:
+            file.seek(0)
+            if not (header := file.readline(_LONGEST_HEADER)):
+                file.write(_line({"kind": _KIND, "format_version": FORMAT_VERSION, "job": self._job}))
+                return {}
+            self._check(header)
+            lines = [line for line in file if line.endswith(b"\n")]
+            file.truncate(len(header) + sum(map(len, lines)))
         try:
             records = [json.loads(line, object_hook=_unpack) for line in lines]
             return {record["part"]: record["result"] for record in records}
@@ -57,8 +55,16 @@ class Checkpoint:
     def add(self, part: int, result: Any) -> None:
         """Save one result. Any thread may call this."""
         line = _line({"part": part, "result": result})
-        with self._lock, self._path.open("ab") as file:
+        with self._lock, self._opened("ab") as file:
             file.write(line)
+
+    @contextmanager
+    def _opened(self, mode: str) -> Iterator[IO[bytes]]:
+        try:
+            with self._path.open(mode) as file:
+                yield file
+        except OSError as error:
+            raise InputError(f"Cannot use {self._path} as a checkpoint: {error.strerror}.") from None
 
     def _check(self, line: bytes) -> None:
         try:
@@ -131,6 +137,5 @@ def _pack(value: np.ndarray | np.generic) -> Any:
 def _unpack(record: dict[str, Any]) -> Any:
     if "$array" not in record:
         return record
-    return np.frombuffer(bytearray(base64.b64decode(record["$array"])), record["type"]).reshape(
-        record["shape"]
-    )
+    data = bytearray(base64.b64decode(record["$array"]))
+    return np.frombuffer(data, record["type"]).reshape(record["shape"])

@@ -10,7 +10,8 @@ from .arrays import Bools, Floats, Ints, Label
 from .errors import InputError
 from .origin import counted
 
-WEIGHT_MEANINGS = ("flow", "delay", "probability", "ignore")
+MEANINGS = ("flow", "delay", "probability")
+WEIGHT_MEANINGS = (*MEANINGS, "ignore")
 
 _FIT = {
     "flow": (lambda values: values >= 0, "a flow cannot be negative"),
@@ -89,9 +90,8 @@ def number_links(
     proper = tails != heads
     tails, heads = (places[ends[proper]] if len(ends) else places[:0] for ends in (tails, heads))
     directed = None if directed is None else bool(directed)
-    return Listing(tails, heads, None if weights is None else weights[proper], directed), len(proper) - len(
-        tails
-    )
+    weights = None if weights is None else weights[proper]
+    return Listing(tails, heads, weights, directed), len(proper) - len(tails)
 
 
 def unfit_weight(values: Floats, meaning: str | None) -> tuple[int, str] | None:

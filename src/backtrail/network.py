@@ -87,15 +87,19 @@ class Network:
         With ``directed=None`` the links decide, as those of a file do. `node_values` follow `labels`.
         """
         if len(labels) == 0:
-            raise InputError("The network has no nodes.")
+            raise InputError(f"{network_name(origin)} has no nodes.")
+        columns = {name: np.asarray(x, dtype=float) for name, x in (node_values or {}).items()}
+        for name, column in columns.items():
+            if column.shape != (len(labels),):
+                raise InputError(f"node_values[{name!r}] must hold one number for each of the labels.")
         ordered, places = canonical_order(labels)
         listing, self_loops = number_links(places, tails, heads, values, directed)
-        order = np.argsort(places) if node_values else places
+        order = np.argsort(places) if columns else places
         unmerged = Network(
             labels=ordered,
             tails=listing.tails,
             heads=listing.heads,
-            node_values={name: np.asarray(x, dtype=float)[order] for name, x in (node_values or {}).items()},
+            node_values={name: column[order] for name, column in columns.items()},
             self_loops=self_loops,
             origin=origin,
         )
@@ -185,7 +189,7 @@ class Network:
         return {}
 
     def _merged(self, listing: Listing, meaning: str | None) -> "Network":
-        name = self.origin.name if self.origin else "The network"
+        name = network_name(self.origin)
         if meaning is not None:
             check_choice("weights", meaning, WEIGHT_MEANINGS)
         if listing.values is None and meaning not in (None, "ignore"):
@@ -207,8 +211,8 @@ class Network:
         """The weights, for a job whose answer depends on them. Refuses to guess what they mean."""
         if self.weights is not None and self.weight_meaning is None:
             raise InputError(
-                "The network has weights, but nothing says what they mean. Give --weights (weights= in "
-                "Python): flow (more is faster), delay (more is slower), probability, or ignore."
+                f"{network_name(self.origin)} has weights, but nothing says what they mean. Give --weights "
+                "(weights= in Python): flow (more is faster), delay (more is slower), probability, or ignore."
             )
         return self.weights
 
@@ -314,6 +318,11 @@ class Network:
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
         return f"<Network: {self.n_nodes:,} nodes, {self.n_links:,} {kind} links>"
+
+
+def network_name(origin: Origin | None) -> str:
+    """What to call a network at the start of a message."""
+    return origin.name if origin else "The network"
 
 
 def _rows(owners: Ints, others: Ints, ids: Ints, n: int) -> Adjacency:

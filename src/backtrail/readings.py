@@ -154,7 +154,13 @@ class Readings:
         ]
         if rest := entries[MOST_LISTED:]:
             lines.append(f"Nor are {some([repr(self.labels[entry]) for entry in rest])}.")
-        lines.append("Correct the labels, or leave them out with --skip-unmatched (skip_unmatched=True).")
+        if self.origin and len(entries) == len(self):
+            lines.append(
+                "No label matches. Correct them, or if the nodes are in another column, name it with "
+                "--node-column (node_column=)."
+            )
+        else:
+            lines.append("Correct the labels, or leave them out with --skip-unmatched (skip_unmatched=True).")
         return "\n".join(lines)
 
     def _informers(self, network: Network, found: Ints, nodes: Ints) -> Ints:

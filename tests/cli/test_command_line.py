@@ -159,6 +159,30 @@ def test_locate_passes_on_what_is_known(run):
     assert expected.items() <= answer["provenance"]["settings"].items()
 
 
+@pytest.mark.parametrize("start", [["2026-03-01"], ["1 March 2026"], ["01/03/2026", "--date-order", "dmy"]])
+def test_the_start_is_written_as_the_readings_may_be(run, start):
+    Path("readings.csv").write_text("node,time\na,2026-03-04\ne,2026-03-05\n")
+    answer = run(*LOCATE, "--method", "pearson", "--json", "--start", *start)
+    assert answer["provenance"]["settings"]["start"] == "2026-03-01"
+
+
+def test_next_checks_follow_the_seed_as_the_library_does(run):
+    network = bt.read_network("links.csv")
+    found = bt.locate(network, "readings.csv", spread=bt.Spread("normal(1, 0.25)"), seed=4)
+    answer = run("place", "links.csv", "--readings", "readings.csv", *NARROW, "--seed", 4, "--json")
+    assert answer["gain_bits"] == bt.place(network, given=found, seed=4).gains.tolist()
+
+
+def test_columns_that_were_guessed_are_named(run, capsys):
+    Path("links.csv").write_text("from,to,animals\na,b,4\nb,c,9\n")
+    assert "links.csv: the weights are taken from column 'animals'." in run("info", "links.csv")
+    Path("readings.csv").write_text("Case ID,Farm,Onset\n1,a,3\n2,c,4\n")
+    assert main(LOCATE) == 2
+    assert "name it with --node-column" in capsys.readouterr().err
+    assert main([*LOCATE, "--node-column", "Farm"]) == 2
+    assert "links.csv has weights" in capsys.readouterr().err
+
+
 def test_simulated_readings_are_located_as_a_batch_or_one_at_a_time(run):
     Path("monitors.txt").write_text("a\ne\n")
     options = "--source c --runs 3 --monitors monitors.txt --directions --out readings.csv"
@@ -218,6 +242,7 @@ def test_simulate(run):
         ),
         (["info", "missing.csv", "--out", "nowhere/out.csv"], "no folder"),
         (["simulate", "missing.csv", "--out", "out.graphml"], "out.graphml"),
+        (["evaluate", "missing.csv", "--out", "out.graphml"], "out.graphml"),
         (["info", "missing.csv", "--out", "out.docx"], "out.docx"),
         (["simulate", "missing.csv", "--out", "out.csv", "--checkpoint", "out.csv"], "different file"),
     ],

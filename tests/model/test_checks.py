@@ -44,3 +44,9 @@ def test_a_level_is_a_share(level):
 
 def test_simulated_readings_keep_the_order_of_their_monitors():
     assert bt.simulate(RING).readings([4, 1, 4, 3]).labels == [4, 1, 3]
+
+
+@pytest.mark.parametrize("values", [[1], [1, 2, 3], 5])
+def test_node_values_follow_the_labels(values):
+    with pytest.raises(bt.InputError, match="one number for each of the labels"):
+        bt.Network.from_arrays(["a", "b"], [0], [1], node_values={"prior": values})

@@ -65,7 +65,7 @@ def contain(
     top
         How many links to show in the table. --out and --json hold them all.
     """
-    from .. import containment, location
+    from .. import containment
     from ..formats import read_link_list, read_link_values, read_node_list
 
     if readings and infected:
@@ -76,7 +76,7 @@ def contain(
     text = network_options.text_options
     graph = (replace(network_options, weights=None) if costs == "weights" else network_options).read(network)
     shared: dict[str, Any] = {
-        "spread": spread.build(**text),
+        "spread": spread.build(network_options),
         "weights": network_options.weights,
         "effort": effort,
         "seed": seed,
@@ -88,8 +88,7 @@ def contain(
     }
     given: Any = read_node_list(infected, **text) if infected else None
     if readings:
-        so_far = readings_options.read(readings, network_options)
-        given = location.locate(graph, so_far, skip_unmatched=readings_options.skip_unmatched, **shared)
+        given = readings_options.locate(graph, readings, network_options, **shared)
     options: dict[str, Any] = {"typical": True} if typical else {}
     plan = containment.contain(
         graph,

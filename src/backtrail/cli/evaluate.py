@@ -15,8 +15,8 @@ from .options import (
     Seed,
     SpreadOptions,
     method_or_model,
-    number_or_file,
     number_or_text,
+    read_monitors,
 )
 from .output import OutputOptions, show
 
@@ -41,16 +41,11 @@ class ScenarioOptions:
 
     def keywords(self, text: NetworkOptions) -> dict[str, Any]:
         """Those that were given, as `evaluate` takes them."""
-        from ..formats import read_node_list
-
         given = {
             name: value for name, value in vars(self).items() if value is not None and value is not False
         }
         if self.monitors is not None:
-            share = number_or_file("--monitors", self.monitors)
-            given["monitors"] = (
-                read_node_list(share, **text.text_options) if isinstance(share, Path) else share
-            )
+            given["monitors"] = read_monitors(self.monitors, text)
         if self.cutoff is not None:
             given["cutoff"] = [number_or_text(time) for time in self.cutoff.split(",")]
         return given
@@ -102,6 +97,7 @@ def evaluate(
     """
     from .. import evaluation
 
+    output.refuse_graphs()
     options = scenario.keywords(network_options)
     if (readings is None) != (truth is None) or (readings and options):
         raise InputError("Give both --readings and --truth, or else options for simulated cases.")
@@ -113,7 +109,7 @@ def evaluate(
         options["methods"] = [method_or_model(name.strip()) for name in ",".join(methods).split(",")]
     result = evaluation.evaluate(
         network_options.read(network),
-        spread=spread.build(**network_options.text_options),
+        spread=spread.build(network_options),
         hide_source=hide_source,
         tell_spread=tell_spread,
         tell_start=tell_start,

@@ -13,6 +13,7 @@ from .options import (
     SpreadOptions,
     method_or_model,
     number_or_text,
+    read_prior,
 )
 from .output import OutputOptions, show
 
@@ -55,14 +56,12 @@ def locate(
         How many candidates to list.
     """
     from .. import location
-    from ..formats import read_node_values
 
-    text = network_options.text_options
     top = None if top is None else check_count("--top", top)
     options: dict[str, Any] = {
-        "spread": spread.build(**text),
+        "spread": spread.build(network_options),
         "method": method_or_model(method),
-        "prior": prior if prior in (None, "uniform") else read_node_values(prior, **text),
+        "prior": read_prior(prior, network_options),
         "start": start,
         "sources": number_or_text(sources),
         "effort": effort,
@@ -70,6 +69,8 @@ def locate(
         "seed": seed,
     }
     outbreaks = readings_options.read_all(readings, network_options)
+    if start is not None and any(each.clock.kind != "number" for each in outbreaks.values()):
+        options["start"] = readings_options.read_date("--start", start)
     if len(outbreaks) == 1 and not any(job.keywords.values()):
         found = location.locate(network_options.read(network), *outbreaks.values(), **options)
         show(found, output, rows=top, listed="candidates")

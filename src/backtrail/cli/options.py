@@ -10,6 +10,7 @@ from ..errors import InputError
 
 if TYPE_CHECKING:
     from ..evaluation import Case
+    from ..location import Located
     from ..network import Network
     from ..readings import Readings
     from ..spread import Spread
@@ -97,27 +98,32 @@ class ReadingsOptions:
     outbreak_column: str | None = None
     """The column that tells outbreaks apart."""
 
-    def read(self, path: Path, text: NetworkOptions) -> "Readings":
-        """The one outbreak in the file, whose encoding and decimal mark are those in `text`."""
+    def locate(self, network: "Network", path: Path, text: NetworkOptions, **options: Any) -> "Located":
+        """Locate the one outbreak in the file, whose encoding and decimal mark are those in `text`."""
         from ..formats import read_readings
+        from ..location import locate
 
-        return read_readings(path, outbreak=self.outbreak, **self._keywords(text))
+        readings = read_readings(path, outbreak=self.outbreak, **self._keywords(text))
+        return locate(network, readings, skip_unmatched=self.skip_unmatched, **options)
 
     def read_all(self, path: Path, text: NetworkOptions) -> dict[str, "Readings"]:
-        """Every outbreak in the file, by name. The name is empty if there is no outbreak column."""
+        """The chosen outbreak or else all, by name. The name is empty if there is no outbreak column."""
         from ..formats import read_outbreaks
 
-        return (
-            {"": self.read(path, text)}
-            if self.outbreak is not None
-            else read_outbreaks(path, **self._keywords(text))
-        )
+        only = None if self.outbreak is None else [self.outbreak]
+        return read_outbreaks(path, only=only, **self._keywords(text))
 
     def read_cases(self, path: Path, truth: Path, text: NetworkOptions) -> list["Case"]:
         """The outbreaks in the file, with their sources from `truth`."""
         from ..evaluation import read_cases
 
         return read_cases(path, truth, outbreak=self.outbreak, **self._keywords(text))
+
+    def read_date(self, name: str, date: str) -> Any:
+        """The option `name`, which is a date or timestamp in any form that the file could hold."""
+        from ..formats.times import read_time
+
+        return read_time(name, date, self.date_order and self.date_order.lower(), decimal=None, dated=True)
 
     def _keywords(self, text: NetworkOptions) -> dict[str, Any]:
         keywords = {name.removeprefix("readings_"): value for name, value in vars(self).items()}
@@ -145,7 +151,7 @@ class SpreadOptions:
     unit: str | None = None
     """The unit of these times, from `seconds` to `weeks`. Needed when readings are timestamps."""
 
-    def build(self, *, encoding: str, decimal: str | None) -> "Spread | None":
+    def build(self, text: NetworkOptions) -> "Spread | None":
         """The spread, or ``None`` if no option states anything."""
         from ..formats import read_link_values
         from ..spread import UNKNOWN, Spread
@@ -153,11 +159,8 @@ class SpreadOptions:
         stated = {name: value for name, value in vars(self).items() if value is not None}
         if self.transmission not in (None, UNKNOWN):
             chance = number_or_file("--transmission", stated["transmission"])
-            stated["transmission"] = (
-                read_link_values(chance, encoding=encoding, decimal=decimal)
-                if isinstance(chance, Path)
-                else chance
-            )
+            is_file = isinstance(chance, Path)
+            stated["transmission"] = read_link_values(chance, **text.text_options) if is_file else chance
         return Spread(**stated) if stated else None
 
 
@@ -195,6 +198,21 @@ def number_or_file(option: str, text: str) -> float | Path:
     if not Path(text).exists():
         raise InputError(f"{option} takes a number or a file, but {text!r} is neither.")
     return Path(text)
+
+
+def read_monitors(monitors: str | None, text: NetworkOptions) -> Any:
+    """``--monitors``, as a share of the nodes, or as the labels in the file that it names."""
+    from ..formats import read_node_list
+
+    given = None if monitors is None else number_or_file("--monitors", monitors)
+    return read_node_list(given, **text.text_options) if isinstance(given, Path) else given
+
+
+def read_prior(prior: str | None, text: NetworkOptions) -> Any:
+    """``--prior``, as ``uniform``, or as the weights in the file that it names."""
+    from ..formats import read_node_values
+
+    return prior if prior in (None, "uniform") else read_node_values(prior, **text.text_options)
 
 
 def method_or_model(text: str) -> Any:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import InputError
-from .options import NetworkFile, NetworkOptions, ReadingsOptions, Seed, SpreadOptions
+from .options import NetworkFile, NetworkOptions, ReadingsOptions, Seed, SpreadOptions, read_prior
 from .output import OutputOptions, show
 
 
@@ -55,7 +55,7 @@ def place(
     effort
         How much to compute, relative to the default.
     """
-    from .. import location, placement
+    from .. import placement
     from ..formats import read_node_list, read_node_values
 
     if readings is None and budget is None:
@@ -67,16 +67,12 @@ def place(
     text = network_options.text_options
     graph = network_options.read(network)
     model: dict[str, Any] = {
-        "spread": spread.build(**text),
-        "prior": prior if prior in (None, "uniform") else read_node_values(prior, **text),
-        "effort": effort,
-        "seed": seed,
+        "spread": spread.build(network_options),
+        "prior": read_prior(prior, network_options),
     }
     if readings is not None:
-        so_far = readings_options.read(readings, network_options)
-        model = {
-            "given": location.locate(graph, so_far, skip_unmatched=readings_options.skip_unmatched, **model)
-        }
+        found = readings_options.locate(graph, readings, network_options, effort=effort, seed=seed, **model)
+        model = {"given": found}
     result = placement.place(
         graph,
         budget,
@@ -86,6 +82,8 @@ def place(
         existing=read_node_list(existing, **text) if existing else (),
         exclude=read_node_list(exclude, **text) if exclude else (),
         costs=read_node_values(costs, **text) if costs else None,
+        effort=effort,
+        seed=seed,
         **model,
     )
     show(result, output)

@@ -1,9 +1,7 @@
 """``backtrail simulate``."""
 
-from pathlib import Path
-
 from ..errors import InputError
-from .options import JobOptions, NetworkFile, NetworkOptions, Seed, SpreadOptions, number_or_file
+from .options import JobOptions, NetworkFile, NetworkOptions, Seed, SpreadOptions, read_monitors
 from .output import TableOptions, show
 
 
@@ -47,7 +45,6 @@ def simulate(
         Monitors also tell which neighbour the spread came from.
     """
     from .. import simulation
-    from ..formats import read_node_list
     from ..simulation.tables import arrivals_table, readings_table
 
     if monitors is None and (directions or as_of is not None):
@@ -56,12 +53,10 @@ def simulate(
         raise InputError("Give --arrivals or --monitors, not both.")
     if runs > 1 or not (arrivals or monitors):
         output.refuse_graphs()
-    text = network_options.text_options
-    given = None if monitors is None else number_or_file("--monitors", monitors)
-    watched = read_node_list(given, **text) if isinstance(given, Path) else given
+    watched = read_monitors(monitors, network_options)
     result = simulation.simulate(
         network_options.read(network),
-        spread.build(**text),
+        spread.build(network_options),
         source=source,
         sources=sources,
         runs=runs,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from cyclopts import Group, Parameter
 
-from .options import NetworkFile, NetworkOptions, Seed, SpreadOptions, number_or_file
+from .options import NetworkFile, NetworkOptions, Seed, SpreadOptions, read_monitors
 from .output import TableOptions, show
 
 
@@ -79,16 +79,13 @@ def train(
     json
         Print JSON, for programs, in place of the short table.
     """
-    from ..formats import read_node_list
     from ..location import neural
 
-    text = network_options.text_options
-    given = None if monitors is None else number_or_file("--monitors", monitors)
     model = neural.train(
         network_options.read(network),
         method,
-        spread=spread.build(**text),
-        monitors=read_node_list(given, **text) if isinstance(given, Path) else given,
+        spread=spread.build(network_options),
+        monitors=read_monitors(monitors, network_options),
         device=device,
         seed=seed,
         **{name: value for name, value in vars(settings).items() if value is not None},

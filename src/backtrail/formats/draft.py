@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Label
 from ..errors import InputError
 from ..links import unfit_weight
-from ..network import Network
+from ..network import Network, network_name
 from ..origin import Origin, counted
 from .limits import MOST_LINKS, MOST_NODES, check_limit
 
@@ -44,11 +44,9 @@ class Draft:
 
     def build(self, directed: bool | None = None, weights: str | None = None) -> Network:
         """The network, where `directed` and `weights` overrule what the input says."""
-        name = self.origin.name if self.origin else "The network"
+        name = network_name(self.origin)
         check_limit(name, len(self.labels), MOST_NODES, "nodes")
         check_limit(name, len(self.tails), MOST_LINKS, "links")
-        if not len(self.labels):
-            raise InputError(f"{name} has no nodes.")
         meaning = weights or self.meaning
         tails, heads, values = self.tails, self.heads, None if meaning == "ignore" else self.values
         fault = values is not None and unfit_weight(np.where(tails == heads, 1.0, values), meaning)

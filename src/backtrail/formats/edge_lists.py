@@ -8,11 +8,12 @@ import polars as pl
 
 from ..arrays import Floats, Ints, Label
 from ..errors import InputError
+from ..links import MEANINGS
 from ..origin import some
 from .draft import Draft
 from .ends import lookalikes, number_ends
 from .headers import Layout
-from .names import MEANINGS, choose_weights, closeness, meaning_of, option_name, words
+from .names import choose_weights, closeness, meaning_of, option_name, words
 from .table import Column, Table
 from .times import holds_dates
 
@@ -51,6 +52,8 @@ def edge_list_draft(
         column = table.named(weight)
     else:
         column = _weight_column(table, others, weights, (tails, heads))
+        if column is not None and table.headings and not _names_weights(table.heading(column)):
+            table = table.noting(f"the weights are taken from {table.title(column)}.")
     if column in ends:
         raise InputError(f"{table.name}: {table.title(column)} holds nodes, so it cannot hold weights too.")
     unused = [table.title(other) for other in others if other != column and not _is_row_number(table, other)]
@@ -129,10 +132,7 @@ def _check_unnamed_columns(table: Table) -> None:
     if 2 not in extra:
         return
     first, second, third = (set(cells.head(100_000)) for cells in table.columns[:3])
-    as_ends = len(second & third) > 0.3 * len(second | third) and len(first & second) < 0.1 * len(
-        first | second
-    )
-    if len(table) >= 10 and as_ends:
+    if len(table) >= 10 and _overlap(second, third) > 0.3 and _overlap(first, second) < 0.1:
         raise InputError(
             f"{table.name} has no header, and its nodes seem to be in columns 2 and 3, as in 'time i j'. "
             f"Say which they are with {_END_OPTIONS}, by number."
@@ -142,6 +142,10 @@ def _check_unnamed_columns(table: Table) -> None:
             f"{table.at(0)}: the third cell, {table.columns[2][0]!r:.60}, is not a weight. Put quotes around "
             f"labels that hold {table.separator!r}, add a header, or give {_END_OPTIONS} by number."
         )
+
+
+def _overlap(one: set[Any], other: set[Any]) -> float:
+    return len(one & other) / len(one | other)
 
 
 def _numbered(table: Table, ends: tuple[int, int]) -> tuple[Table, list[Label], Ints, Ints]:
@@ -169,11 +173,9 @@ def _all_match(cells: pl.Series, pattern: str) -> bool:
 def _direction(table: Table, ends: tuple[int, int]) -> tuple[bool | None, Any, int | None]:
     """What a column such as Gephi's ``Type`` or else a comment says; the two-way links; and that column."""
     for column in table.others(ends):
-        if closeness(table.heading(column), "type") and table.columns[column].dtype in (
-            pl.String,
-            pl.Boolean,
-        ):
-            kinds = table.columns[column].cast(pl.String).str.to_lowercase().fill_null("")
+        cells = table.columns[column]
+        if closeness(table.heading(column), "type") and cells.dtype in (pl.String, pl.Boolean):
+            kinds = cells.cast(pl.String).str.to_lowercase().fill_null("")
             if kinds.is_in(_ONE_WAY + _TWO_WAY).all():
                 two_way = kinds.is_in(_TWO_WAY).to_numpy()
                 return not two_way.all(), two_way, column
@@ -204,6 +206,10 @@ def _weight_column(table: Table, others: list[int], weights: str | None, pairs: 
             f"{table.name} has several possible weights: {rivals}. Choose with {_WEIGHT_OPTION}."
         )
     return possible[0] if len(possible) == 1 else None
+
+
+def _names_weights(heading: str) -> bool:
+    return bool(meaning_of(heading) or closeness(heading, "weight"))
 
 
 def _could_be_weights(table: Table, column: int, pairs: _Pairs) -> bool:

@@ -102,9 +102,8 @@ def under_header(table: Table, row: int) -> Table:
         )
     again = np.logical_and.reduce([body.columns[i].eq_missing(headings[i]).to_numpy() for i in named])
     if len(named) > 1 and again.any():
-        body = body.noting(f"{body.line(int(again.argmax()))} repeats the header, and is skipped.").rows(
-            ~again
-        )
+        body = body.noting(f"{body.line(int(again.argmax()))} repeats the header, and is skipped.")
+        body = body.rows(~again)
     used = sorted({*named, *body.others(())})
     return replace(body, columns=[body.columns[i] for i in used], headings=[headings[i] for i in used])
 

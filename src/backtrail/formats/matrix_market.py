@@ -36,11 +36,8 @@ def market_draft(source: Source) -> Draft:
     else:
         tails, heads = (_nodes(table, column, n) for column in (0, 1))
         values = table.numbers(2) if "pattern" not in banner and 2 in table.others(()) else None
-    if values is not None and not values.all():
-        table, tails, heads, values = (
-            table.rows(values != 0),
-            *(x[values != 0] for x in (tails, heads, values)),
-        )
+    if values is not None and not (kept := values != 0).all():
+        table, tails, heads, values = table.rows(kept), tails[kept], heads[kept], values[kept]
     labels = [str(node) for node in range(1, n + 1)]
     draft = Draft(labels, tails, heads, values, origin=source.origin, where=table.at)
     if symmetric:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from ..errors import InputError
+from ..links import MEANINGS
 from ..origin import some
 
 # The first name of each role is its own, and wins over the rest. Names are matched without case,
@@ -39,8 +40,6 @@ _NAMES = {
 _ROLES = {role: names.split() for role, names in _NAMES.items()}
 _FILLERS = {"id", "n", "nid", "node", "vertex", "name", "label"}
 _FOUND_AS_A_WORD = {"source", "target", "time", "node", "count", "flow", "delay", "probability"}
-
-MEANINGS = ("flow", "delay", "probability")
 
 
 @lru_cache(maxsize=4096)

@@ -127,12 +127,9 @@ def _table_draft(
         return draft
     if certain:
         raise InputError(f"{table.name} is not a matrix with a label on every row and column.")
-    table = find_header(table, link_layout(*columns), header)
-    if (
-        len(table.headings) > 3
-        and not table.headings[0]
-        and not link_layout(*columns).is_header(table.headings)
-    ):
+    layout = link_layout(*columns)
+    table = find_header(table, layout, header)
+    if len(table.headings) > 3 and not table.headings[0] and not layout.is_header(table.headings):
         raise InputError(
             f"{table.name} could be a matrix whose rows and columns have different labels. If so, give "
             "--format matrix (format=); if not, head its columns source and target."

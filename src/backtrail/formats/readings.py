@@ -138,9 +138,8 @@ class _Rows:
             ranges = zip(cells.get("earliest", nothing), cells.get("latest", nothing), strict=True)
             values = [span if time is None else time for time, span in zip(values, ranges, strict=True)]
         if columns.reached is not None:
-            values = _with_flags(
-                table, values, read_flags(table, columns.reached), len(timed) > ("as_of" in timed)
-            )
+            has_times = bool(timed.keys() - {"as_of"})
+            values = _with_flags(table, values, read_flags(table, columns.reached), has_times)
         nodes = table.labels(columns.node, "node").to_list()
         informers = None if columns.via is None else table.labels(columns.via).to_list()
         if informers and None not in informers and "NA" in informers and "NA" not in nodes:
@@ -152,8 +151,10 @@ class _Rows:
 
     def via(self, group: list[int]) -> dict[Any, Any]:
         via: dict[Any, Any] = {}
-        for row in group if self.informers else ():
-            by = self.informers[row] if self.informers else None
+        if self.informers is None:
+            return via
+        for row in group:
+            by = self.informers[row]
             if by is not None and via.setdefault(self.nodes[row], by) != by:
                 raise InputError(
                     f"{self.table.at(row)}: {self.nodes[row]!r} is listed again with another via. Keep one."
@@ -168,7 +169,7 @@ class _Rows:
             given = given[keys[0]]
         if given is not None or self.ends is None:
             dated = any(isinstance(self.values[row], date) for row in group)
-            return read_time(given, self.order, self.table.decimal, dated)
+            return read_time("as_of", given, self.order, self.table.decimal, dated)
         ends = {self.ends[row]: row for row in reversed(group) if self.ends[row] is not None}
         if len(ends) > 1:
             raise InputError(

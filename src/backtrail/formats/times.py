@@ -69,8 +69,8 @@ def read_times(table: Table, columns: Sequence[int], order: str | None, dated: b
     return Times([_as_dates_if_midnight(values[column]) for column in columns], dates.order, notes)
 
 
-def read_time(value: Any, order: str | None, decimal: str | None, dated: bool) -> Any:
-    """A single time that a user typed, such as ``as_of``, in any way that a column could hold it."""
+def read_time(name: str, value: Any, order: str | None, decimal: str | None, dated: bool) -> Any:
+    """A single time that a user typed for the option `name`, in any way that a column could hold it."""
     if not isinstance(value, str) or _ISO_WEEK.fullmatch(value := value.strip()):
         return value
     if number_like(pl.Series([value]))[0] and not (dated and date_options(value)):
@@ -79,7 +79,7 @@ def read_time(value: Any, order: str | None, decimal: str | None, dated: bool) -
     try:
         return read_dates([value], order).values[0]
     except EntryError as error:
-        raise InputError(f"as_of: {error}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
 def _holds_only_numbers_and_junk(table: Table, column: int) -> bool:
