@@ -9,12 +9,12 @@ import json
 import os
 import signal
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
+from measuring import cpu_seconds, print_head, print_row
 from scipy.sparse.csgraph import breadth_first_order
 
 import backtrail as bt
@@ -25,18 +25,8 @@ CAP = 15
 CLASSIC = [name for name, method in METHODS.items() if method.home.startswith("classic.")]
 
 
-def timed(function, repeats=1):
-    """The least CPU time of some calls, and the last answer."""
-    seconds = []
-    for _ in range(repeats):
-        began = time.process_time()
-        answer = function()
-        seconds.append(time.process_time() - began)
-    return min(seconds), answer
-
-
 def capped(function):
-    """As `timed`, but the answer is None if the call was stopped after CAP seconds."""
+    """As `cpu_seconds`, but the answer is None if the call was stopped after CAP seconds."""
 
     def stop(*_):
         raise TimeoutError
@@ -44,7 +34,7 @@ def capped(function):
     signal.signal(signal.SIGPROF, stop)
     signal.setitimer(signal.ITIMER_PROF, CAP)
     try:
-        return timed(function)
+        return cpu_seconds(function)
     except TimeoutError:
         return CAP, None
     finally:
@@ -81,9 +71,9 @@ def lptv_rows():
         network = bt.Network.from_networkx(graph)
         readings = bt.simulate_cases(network, SPREAD, monitors=share)[0].readings
         seen, law = readings.on(network), SPREAD.delay
-        ours, found = timed(partial(bt.locate, network, readings, spread=SPREAD, method="lptv"), 5)
+        ours, found = cpu_seconds(partial(bt.locate, network, readings, spread=SPREAD, method="lptv"), 5)
         textbook = partial(textbook_lptv, network.matrix(), seen.nodes, seen.times, law.mean, law.sd)
-        theirs, scores = timed(textbook, 2)
+        theirs, scores = cpu_seconds(textbook, 2)
         np.testing.assert_allclose(found.estimate.scores, scores, rtol=1e-8, atol=1e-8)
         yield "lptv", f"{name}, {len(seen.nodes)} monitors", "textbook NumPy", ours, theirs, True
 
@@ -107,30 +97,30 @@ def snapshot_rows():
     ]:
         reached = earliest_reached(network, count)
         readings = bt.Readings({node: node in reached for node in graph})
-        ours, _ = timed(partial(bt.locate, network, readings, method=method, **options), 5)
+        ours, _ = cpu_seconds(partial(bt.locate, network, readings, method=method, **options), 5)
         theirs, answer = capped(partial(peer, graph.subgraph(reached).copy(), graph))
         yield method, f"BA, 10,000 nodes, {count:,} reached", "cosasi", ours, theirs, answer is not None
 
 
 def peers():
-    print("| Method | Case | Peer | Ours (ms) | Peer (ms) | Ratio |\n|---|---|---|--:|--:|--:|")
+    numbers = ("Ours (ms)", "Peer (ms)", "Ratio")
+    print_head("Against peers", "Method", "Case", "Peer", *numbers, numbers=numbers)
     for rows in (lptv_rows, snapshot_rows):
         for method, case, peer, ours, theirs, finished in rows():
             over = "" if finished else "over "
-            figures = f"{1e3 * ours:.1f} | {over}{1e3 * theirs:,.0f} | {over}{theirs / ours:,.0f}"
-            print(f"| `{method}` | {case} | {peer} | {figures} |", flush=True)
+            figures = f"{1e3 * ours:.1f}", f"{over}{1e3 * theirs:,.0f}", f"{over}{theirs / ours:,.0f}"
+            print_row(f"`{method}`", case, peer, *figures)
 
 
 def frozen(data=None):
     methods = [name for name in CLASSIC if METHODS[name].reads == "times" or name == "jordan"]
-    print(f"| Cases | {' | '.join(f'`{name}`' for name in methods)} |\n|---|{'--:|' * len(methods)}")
+    names = [f"`{name}`" for name in methods]
+    print_head("Accuracy on frozen cases", "Cases", *names, numbers=names)
     for folder in sorted(Path(data or os.environ["BACKTRAIL_DATA"], "cases").iterdir()):
         spread = bt.Spread(delay=json.loads((folder / "about.json").read_text())["delay"])
         cases = bt.read_cases(folder / "readings.csv.gz", folder / "truth.csv")
         result = bt.evaluate(bt.read_network(folder / "network.csv"), methods, spread=spread, cases=cases)
-        print(
-            f"| {folder.name} | {' | '.join(f'{result.value(name):.3f}' for name in methods)} |", flush=True
-        )
+        print_row(folder.name, *(f"{result.value(name):.3f}" for name in methods))
 
 
 if __name__ == "__main__":

@@ -9,13 +9,15 @@ import argparse
 import multiprocessing
 import resource
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
+import networkx as nx
 import numpy as np
 import polars as pl
+from measuring import cpu_seconds, print_head, print_row
 
 import backtrail as bt
 from backtrail.formats import read_network, read_readings
@@ -43,16 +45,7 @@ def write_readings(path, network, count):
     return dict(zip(nodes, times, strict=True))
 
 
-def cpu_seconds(work, repeats=1):
-    start = time.process_time()
-    for _ in range(repeats):
-        result = work()
-    return (time.process_time() - start) / repeats, result
-
-
 def load_here(path, library):
-    import networkx as nx
-
     seconds, network = cpu_seconds(
         partial(read_network if library == "backtrail" else nx.read_edgelist, path)
     )
@@ -72,14 +65,15 @@ def compare_files(folder, lines, peer):
         ("Spaces", lines, plain, ["backtrail", "NetworkX"] if peer else ["backtrail"]),
         ("CSV, every label quoted", lines, {"quote_style": "always"}, ["backtrail"]),
     ]
-    print("| File | Lines | Reader | Nodes | Seconds | Peak GB |\n|---|--:|---|--:|--:|--:|")
+    numbers = ("Lines", "Nodes", "Seconds", "Peak GB")
+    print_head("Files", "File", "Lines", "Reader", "Nodes", "Seconds", "Peak GB", numbers=numbers)
     seconds = []
     for title, count, options, libraries in cases:
         path = apart(write_links, folder / "links.txt", count, count // LINKS_PER_NODE, **options)
         for library in libraries:
             nodes, taken, peak = apart(load_here, path, library)
             seconds.append(taken)
-            print(f"| {title} | {count:,} | {library} | {nodes:,} | {taken:.2f} | {peak:.2f} |", flush=True)
+            print_row(title, f"{count:,}", library, f"{nodes:,}", f"{taken:.2f}", f"{peak:.2f}")
     print(f"\nTen times the lines take {seconds[1] / seconds[0]:.1f} times as long.")
     if peer:
         print(f"NetworkX takes {seconds[2] / seconds[1]:.1f} times as long.")
@@ -88,7 +82,8 @@ def compare_files(folder, lines, peer):
 def time_a_query(folder, nodes):
     path = apart(write_links, folder / "flows.csv", 3 * nodes, nodes, flows=True)
     seconds, network = cpu_seconds(partial(read_network, path))
-    print(f"\n| Step | Milliseconds |\n|---|--:|\n| Read {network.n_links:,} flows | {1000 * seconds:,.0f} |")
+    print_head("A query", "Step", "Milliseconds", numbers=["Milliseconds"])
+    print_row(f"Read {network.n_links:,} flows", f"{1000 * seconds:,.0f}")
     many = write_readings(folder / "readings.csv", network, nodes // 10)
     few = dict(list(many.items())[:300])
     steps = {
@@ -100,7 +95,7 @@ def time_a_query(folder, nodes):
         f"The same, {len(few)} readings": (lambda: bt.Readings(few).on(network), 1000),
     }
     for title, (work, repeats) in steps.items():
-        print(f"| {title} | {1000 * cpu_seconds(work, repeats)[0]:,.2f} |")
+        print_row(title, f"{1000 * cpu_seconds(work, repeats, fmean)[0]:,.2f}")
 
 
 def main():

@@ -5,7 +5,8 @@ Cells show accuracy / top-gamma% accuracy, both in per cent / mean rank.
 
 from functools import partial
 
-from reproducing import kept_model, lead_of_bayes, paper_network, parser, print_table
+from measuring import print_table
+from reproducing import kept_model, lead_of_bayes, paper_network, parser
 
 import backtrail as bt
 from backtrail.location.neural.features import FEATURES

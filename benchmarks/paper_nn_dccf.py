@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import partial
 
 import polars as pl
-from reproducing import kept_model, lead_of_bayes, paper_network, parser, print_table
+from measuring import print_table
+from reproducing import kept_model, lead_of_bayes, paper_network, parser
 
 import backtrail as bt
 from backtrail.location.neural.samples import TRANSMISSIONS

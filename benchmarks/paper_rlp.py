@@ -8,7 +8,8 @@ cuts as exact betweenness made; where the best eigenvalue is tied, after more.
 
 from dataclasses import replace
 
-from cutting import load, parser, print_head, print_row
+from cutting import load, parser
+from measuring import print_head, print_row
 
 import backtrail as bt
 from backtrail.containment import largest_eigenvalue, walk_counts

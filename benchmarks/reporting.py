@@ -6,23 +6,18 @@ python benchmarks/reporting.py [DATA_FOLDER]
 import os
 import sys
 import tempfile
-import time
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
+from measuring import cpu_seconds, print_head, print_row
 
 import backtrail as bt
 
 SPREAD = bt.Spread(delay="gamma(1, 0.5)")
 MILLION = 1_000_000
-
-
-def timed(work, *arguments):
-    began = time.process_time()
-    work(*arguments)
-    return time.process_time() - began
 
 
 def located(network, monitors, share_reached):
@@ -66,17 +61,17 @@ def results(data):
 
 
 def main(data):
-    print("| Network | Nodes | Links | Verb | Seconds | MB |\n|---|--:|--:|---|--:|--:|")
+    numbers = ("Nodes", "Links", "Seconds", "MB")
+    print_head("Reports", "Network", "Nodes", "Links", "Verb", "Seconds", "MB", numbers=numbers)
     loading = None
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "report.html"
         for name, verb, result in results(data):
             result.summary()  # The command computes this in any case.
-            loading = loading or timed(import_module, "backtrail.report")
-            seconds, network = loading + timed(result.report, path), result.network
-            size = path.stat().st_size / 1e6
-            sizes = f"{network.n_nodes:,} | {network.n_links:,}"
-            print(f"| {name} | {sizes} | `{verb}` | {seconds:.1f} | {size:.1f} |")
+            loading = loading or cpu_seconds(partial(import_module, "backtrail.report"))[0]
+            seconds, network = loading + cpu_seconds(partial(result.report, path))[0], result.network
+            megabytes = path.stat().st_size / 1e6
+            print_row(name, f"{network.n_nodes:,}", f"{network.n_links:,}", f"`{verb}`", seconds, megabytes)
     print(f"\nEach time includes {loading:.1f} s for importing Bokeh and the report's modules.")
 
 

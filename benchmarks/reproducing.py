@@ -1,22 +1,18 @@
 """What the reproductions of the two neural papers share."""
 
-import argparse
-import os
 import sys
-import time
 from pathlib import Path
 
 import networkx as nx
+from measuring import cpu_seconds, largest_component, network_parser, outside_graph
 
 import backtrail as bt
 
 
 def parser(description, networks, studies, cases):
-    options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    options = network_parser(description, networks)
     add = options.add_argument
-    add("--data", type=Path, default=os.environ.get("BACKTRAIL_DATA"), help="the folder of outside data")
     add("--models", type=Path, help="keep trained models in this folder, and use those already there")
-    add("--networks", nargs="+", choices=networks, default=list(networks))
     add("--studies", nargs="+", choices=studies, default=list(studies))
     add("--cases", type=int, default=cases, help=f"cases in each cell (default {cases})")
     add("--bayes-cases", type=int, default=100, help="how many of them bayes answers (default 100; 0: none)")
@@ -29,11 +25,9 @@ def paper_network(name, files, data):
         graph = nx.barabasi_albert_graph(500, 3, seed=1)
     elif name == "ws1000":
         graph = nx.watts_strogatz_graph(1000, 5, 0.2, seed=1)
-    elif data is None:
-        sys.exit(f"{name} needs the outside data: give --data or set BACKTRAIL_DATA, or see --networks.")
     else:
-        graph = nx.read_edgelist(data / "networks" / f"{files[name]}.edges")
-    return bt.Network.from_networkx(graph.subgraph(max(nx.connected_components(graph), key=len)))
+        graph = outside_graph(data, files[name])
+    return bt.Network.from_networkx(largest_component(graph))
 
 
 def kept_model(folder, name, network, method, **arguments):
@@ -41,19 +35,12 @@ def kept_model(folder, name, network, method, **arguments):
     path = folder / f"{method}-{name}.safetensors" if folder else None
     if path and path.exists():
         return bt.load_model(path)
-    began = time.process_time()
-    model = bt.train(network, method, **arguments)
-    print(f"Trained {method} {name} in {time.process_time() - began:.0f} s of CPU time.", file=sys.stderr)
+    seconds, model = cpu_seconds(lambda: bt.train(network, method, **arguments))
+    print(f"Trained {method} {name} in {seconds:.0f} s of CPU time.", file=sys.stderr)
     if path:
         folder.mkdir(parents=True, exist_ok=True)
         model.save(path)
     return model
-
-
-def print_table(title, header, rows):
-    print(f"\n### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def lead_of_bayes(evaluation, cutoff=None):
