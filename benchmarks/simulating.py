@@ -1,6 +1,6 @@
 """The simulator beside EoN, NDlib, CyNetDiff and SciPy.
 
-    python benchmarks/simulating.py [NODES ...] [--only WORDS] [--threads]
+    python benchmarks/simulating.py [NODES ...] [--only WORDS] [--threads] [--scale TIMES]
 
 Networks are Barabasi-Albert with m = 3. Times are CPU time on one core, the best of several rounds in
 which the two sides take turns. Ours include the whole public call; a peer's leave out building its
@@ -37,22 +37,18 @@ class Job(NamedTuple):
     ours: Callable[[], np.ndarray]
 
 
-def jobs(n):
+def jobs(n, scale):
     graph = nx.barabasi_albert_graph(n, 3, seed=1)
     network = bt.Network.from_networkx(graph)
     random = np.random.default_rng(0)
     sources = random.choice(n, SOURCES, replace=False).tolist()
-    few = max(1, 30_000 // n)
+    few = scale * max(1, 30_000 // n)
 
     def sizes(runs, **spread):
         return lambda: bt.simulate(network, bt.Spread(**spread), source=sources, runs=runs).sizes / n
 
     def reached(runs, **spread):
-        def ours():
-            times = bt.simulate(network, bt.Spread(**spread), source=sources, runs=runs).times
-            return np.isfinite(times).mean(axis=1)
-
-        return ours
+        return lambda: bt.simulate(network, bt.Spread(**spread), source=sources, runs=runs).times
 
     def eon(simulator, *arguments, **options):
         def run():
@@ -130,14 +126,15 @@ def ndlib_sir(graph, sources, **rates):
 
 
 def timed(side, clock=time.process_time):
-    """Seconds a run, and the figures."""
+    """Seconds a run, and the figures. A row of times stands for the share of nodes that it reaches."""
     began = clock()
     figures = side()
-    return (clock() - began) / len(figures), figures
+    seconds = (clock() - began) / len(figures)
+    return seconds, np.isfinite(figures).mean(axis=1) if np.ndim(figures) == 2 else figures
 
 
-def chosen(sizes, words):
-    return ((n, job) for n in sizes for job in jobs(n) if words in job.name)
+def chosen(sizes, words, scale):
+    return ((n, job) for n in sizes for job in jobs(n, scale) if words in job.name)
 
 
 def compare(cases):
@@ -174,5 +171,6 @@ if __name__ == "__main__":
     parser.add_argument("nodes", type=int, nargs="*", default=[10_000, 100_000])
     parser.add_argument("--only", default="", help="only the jobs whose names hold these words")
     parser.add_argument("--threads", action="store_true")
-    arguments = parser.parse_args()
-    (compare_threads if arguments.threads else compare)(chosen(arguments.nodes, arguments.only))
+    parser.add_argument("--scale", type=int, default=1, help="take so many times the runs")
+    given = parser.parse_args()
+    (compare_threads if given.threads else compare)(chosen(given.nodes, given.only, given.scale))

@@ -12,9 +12,10 @@ from simulation import simulation_twins as twins
 
 import backtrail as bt
 from backtrail.simulation import heap, streams
-from backtrail.simulation.cascades import count_cascades, new_cascades
+from backtrail.simulation.cascades import Timetable, count_cascades, new_cascades
 from backtrail.simulation.events import new_outbreak, run_outbreak
 from backtrail.simulation.lanes import draw_lanes, relax_lanes
+from backtrail.simulation.rounds import new_arrivals
 
 WEIGHTS = {
     "tied": lambda random: random.integers(1, 3),
@@ -77,10 +78,29 @@ def test_each_cascade_reaches_what_its_live_arcs_lead_to(graph, chance):
     dynamics, room = bt.Spread(transmission=chance).on(network), new_cascades(network.outgoing)
     for key in streams.stream_seeds(0, 2):
         sources = np.random.default_rng(key).integers(network.n_nodes, size=(64, 1), dtype=np.int32)
-        sizes = count_cascades(network.outgoing, dynamics, sources, key, room)
+        times, columns = np.empty((64, network.n_nodes)), np.arange(network.n_nodes, dtype=np.int32)
+        sizes, timed_sizes = (
+            count_cascades(network.outgoing, dynamics, sources, key, room, Timetable(rows, columns, 0, 1.0))
+            for rows in (times[:0], times)
+        )
+        assert_array_equal(sizes, timed_sizes)
         for lane in (0, 31, 63):
             delays = [1.0 if word >> lane & 1 else math.inf for word in room.live.lanes.tolist()]
-            assert sizes[lane] == np.isfinite(twins.earliest_arrivals(network, delays, sources[lane])).sum()
+            assert_array_equal(times[lane], twins.earliest_arrivals(network, delays, sources[lane]))
+            assert sizes[lane] == np.isfinite(times[lane]).sum()
+
+
+def test_cascades_with_a_fixed_delay_have_the_same_times_together_as_alone(graph):
+    runs = bt.simulate(bt.Network.from_networkx(graph), bt.Spread(0.1, 0.6), runs=150)
+    assert runs.ensemble.by_hops
+    alone = np.full_like(runs.times, np.inf)
+    for row, history in zip(alone, runs.histories(), strict=True):
+        row[history.nodes] = history.times
+    assert_array_equal(runs.times, alone)
+    watched, part = np.array([alone.shape[1] - 1], np.int32), np.empty((70, 1))
+    sizes = runs.ensemble.play((60, 130), new_arrivals(runs.network.outgoing), watched, part)
+    assert_array_equal(part, alone[60:130, watched])
+    assert_array_equal(sizes, runs.sizes[60:130])
 
 
 @pytest.mark.parametrize("chance", [1e-4, 0.1, 0.5, 0.999])

@@ -1,16 +1,18 @@
-"""The sizes of 64 cascades at once, one on each bit of a word.
+"""64 cascades at once, one on each bit of a word.
 
 Where arcs succeed or fail independently and time has no limit, the reached nodes are those that
 live arcs lead to, whatever the delays. Whether an arc is live is a pure function of a key, the arc
-and the lane, so `rounds` can later replay any one lane with its times.
+and the lane, so `rounds` can later replay any one lane with its times. Where all delays are the same,
+the times of all lanes are found here, hop by hop.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..compiled import inlined, kernel, subroutine
 from ..network import Adjacency
 from ..parallel import stop_if_abandoned
@@ -40,11 +42,22 @@ class Cascades(NamedTuple):
 
     reached: NDArray[np.uint64]
     fresh: NDArray[np.uint64]  # Reached, and not yet passed on.
+    held: NDArray[np.uint64]  # To be passed on in this hop.
     live: LiveArcs
     touched: NDArray[np.uint32]
     queue: NDArray[np.uint32]
+    senders: NDArray[np.uint32]
     heads: NDArray[np.uint32]  # Contacts that are listed and not yet made,
     carried: NDArray[np.uint64]  # and the lanes of each.
+
+
+class Timetable(NamedTuple):
+    """Where arrivals go: a row of `times` for each lane from `first`, and for each node a column, or -1."""
+
+    times: Floats
+    columns: Ints
+    first: int
+    delay: float
 
 
 def new_live_arcs(outgoing: Adjacency) -> LiveArcs:
@@ -61,9 +74,11 @@ def new_cascades(outgoing: Adjacency) -> Cascades:
     return Cascades(
         reached=np.zeros(n, np.uint64),
         fresh=np.zeros(n, np.uint64),
+        held=np.empty(n, np.uint64),
         live=new_live_arcs(outgoing),
         touched=np.empty(n, np.uint32),
-        queue=np.empty(1 << n.bit_length(), np.uint32),
+        queue=np.empty(n + 1, np.uint32),
+        senders=np.empty(n, np.uint32),
         heads=np.empty(n + _CONTACTS, np.uint32),
         carried=np.empty(n + _CONTACTS, np.uint64),
     )
@@ -110,61 +125,101 @@ def draw_live(dynamics: Dynamics, key: np.uint64, first: np.uint32, stop: np.uin
 
 
 def count_cascades(
-    outgoing: Adjacency, dynamics: Dynamics, sources: Ints, key: np.uint64, room: Cascades
+    outgoing: Adjacency,
+    dynamics: Dynamics,
+    sources: Ints,
+    key: np.uint64,
+    room: Cascades,
+    table: Timetable,
 ) -> Ints:
-    """The size of the cascade from each row of `sources`, of which there are at most 64."""
-    front, back, count = 0, _start(sources, room), 0
-    while front != back:
-        front, back, count = _pass_on(outgoing, dynamics, key, room, front, back, count)
+    """The size of the cascade from each row of `sources`, of which there are at most 64.
+
+    If the `table` has rows, it gets their times, which are right if every delay is its `delay`.
+    """
+    table.times[:] = np.inf
+    waiting, count, now = _start(sources, table.first, room), 0, 0.0
+    while waiting:
+        waiting, count, now = _take_hops(outgoing, dynamics, key, room, table, waiting, count, now)
         stop_if_abandoned()
-    return _tally(room, count)[: len(sources)]
+    return _tally(room, count)[table.first :][: len(sources)]
 
 
 @kernel
-def _start(sources: Ints, room: Cascades) -> int:
-    """Queue the sources, and return their number."""
-    back = 0
-    for lane in range(len(sources)):
-        for node in sources[lane]:
-            room.queue[back] = node
-            back += room.fresh[node] == _NONE
-            room.fresh[node] |= _ONE << np.uint64(lane)
+def _start(sources: Ints, first: int, room: Cascades) -> int:
+    """Queue the sources of the lanes from `first`, and return their number."""
+    waiting = 0
+    for row in range(len(sources)):
+        for node in sources[row]:
+            room.queue[waiting] = node
+            waiting += room.fresh[node] == _NONE
+            room.fresh[node] |= _ONE << np.uint64(first + row)
             room.reached[node] = room.fresh[node]
-    return back
+    return waiting
 
 
 @kernel
-def _pass_on(
-    outgoing: Adjacency, dynamics: Dynamics, key: np.uint64, room: Cascades, front: int, back: int, count: int
-) -> tuple[int, int, int]:
-    """Work through the queue for a short while. Return its new ends, and the count of touched nodes."""
-    reached, fresh, live, touched, queue, heads, carried = room
-    wrap, work = len(queue) - 1, 0
-    while front != back and work < _ARCS_A_CALL:
-        # Contacts are listed first and then made, all without branches, which no predictor could guess.
-        listed = _NONE
-        while front != back and listed < _CONTACTS:
-            node = queue[np.uint32(front & wrap)]
-            front += 1
-            lanes, fresh[node] = fresh[node], _NONE
+def _take_hops(
+    outgoing: Adjacency,
+    dynamics: Dynamics,
+    key: np.uint64,
+    room: Cascades,
+    table: Timetable,
+    waiting: int,
+    count: int,
+    now: float,
+) -> tuple[int, int, float]:
+    """Go on for a short while. Return the numbers of queued and of touched nodes, and the time."""
+    timed, work = len(table.times) > 0, 0
+    # Without times, a node passes on whatever has come by its turn, which saves it many turns.
+    sending = room.held if timed else room.fresh
+    while waiting and work < _ARCS_A_CALL:
+        for place in range(waiting):
+            node = room.senders[place] = room.queue[place]
             first, stop = np.uint32(outgoing.indptr[node]), np.uint32(outgoing.indptr[node + 1])
             work += int(np.int64(stop - first))
-            if lanes == reached[node]:  # The first visit.
-                draw_live(dynamics, key, first, stop, live)
-                touched[count] = node
+            if room.fresh[node] == room.reached[node]:  # Its first turn.
+                draw_live(dynamics, key, first, stop, room.live)
+                room.touched[count] = node
                 count += 1
-            for arc in range(first, stop):
+            if timed:
+                room.held[node], room.fresh[node] = room.fresh[node], _NONE
+                _note(table, node, room.held[node], now)
+        waiting, now = _pass_on(outgoing, room, sending, waiting), now + table.delay
+    return waiting, count, now
+
+
+@inlined
+def _note(table: Timetable, node: np.uint32, lanes: np.uint64, now: float) -> None:
+    column = table.columns[node]
+    while lanes and column >= 0:
+        table.times[np.uint32(np.int64(trailing_zeros(lanes)) - table.first), np.uint32(column)] = now
+        lanes &= lanes - _ONE
+
+
+@inlined
+def _pass_on(outgoing: Adjacency, room: Cascades, sending: NDArray[np.uint64], senders: int) -> int:
+    """Let the first `senders` pass on what they are `sending`. Return how many nodes that queues."""
+    reached, fresh, _, live, _, queue, _, heads, carried = room
+    done, waiting = 0, _NONE
+    while done < senders:
+        # Contacts are listed first and then made, all without branches, which no predictor could guess.
+        listed = _NONE
+        while done < senders and listed < _CONTACTS:
+            node = room.senders[done]
+            done += 1
+            lanes, sending[node] = sending[node], _NONE
+            for arc in range(np.uint32(outgoing.indptr[node]), np.uint32(outgoing.indptr[node + 1])):
                 passing = lanes & live.lanes[arc]
                 heads[listed], carried[listed] = outgoing.nodes[arc], passing
                 listed += np.uint64(passing != _NONE)
         for place in range(listed):
             head = heads[place]
             new = carried[place] & ~reached[head]
-            queue[np.uint32(back & wrap)] = head
-            back += (new != _NONE) & (fresh[head] == _NONE)
+            queue[waiting] = head
+            waiting += np.uint64((new != _NONE) & (fresh[head] == _NONE))
             reached[head] |= new
             fresh[head] |= new
-    return front, back, count
+    return int(np.int64(waiting))
 
 
 @kernel

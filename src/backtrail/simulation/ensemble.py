@@ -12,7 +12,7 @@ from ..compiled import kernel
 from ..network import Adjacency, Network
 from ..parallel import spans, stop_if_abandoned
 from ..spread import Dynamics
-from .cascades import LANES, count_cascades, new_cascades
+from .cascades import LANES, Timetable, count_cascades, new_cascades
 from .rounds import NO_LANE, Arrivals, Chance, find_arrivals, new_arrivals
 from .streams import Stream, stream_seeds
 
@@ -80,7 +80,17 @@ class Ensemble:
         """A row of sources for each of the numbered runs."""
         return self.sources[runs % len(self.sources)]
 
-    def parts(self, together: int = 1) -> list[tuple[int, int]]:
+    @property
+    def by_hops(self) -> bool:
+        """Whether the runs are cascades with one fixed delay, whose times are found 64 at once."""
+        dynamics = self.dynamics
+        return len(self.keys) > 0 and len(dynamics.stretch) == 0 and np.ptp(dynamics.delay) == 0
+
+    def parts(self) -> list[tuple[int, int]]:
+        """The spans in which to `play` for times."""
+        return self._parts(LANES if self.by_hops else 1)
+
+    def _parts(self, together: int) -> list[tuple[int, int]]:
         """Spans of runs, in multiples of `together`: enough to share out, each worth handing over."""
         cost = len(self.outgoing.nodes) + len(self.outgoing.indptr)
         groups = math.ceil(len(self.seeds) / together)
@@ -91,7 +101,7 @@ class Ensemble:
         """The spans that `sizes` takes."""
         if len(self.components):
             return [(0, len(self.seeds))]
-        return self.parts(LANES if len(self.keys) else 1)
+        return self._parts(LANES if len(self.keys) else 1)
 
     def sizes(self, span: tuple[int, int]) -> Ints:
         """How many nodes each run in the span reaches."""
@@ -102,10 +112,17 @@ class Ensemble:
             return totals[np.arange(first, stop) % len(totals)]
         if len(self.keys) == 0:
             return self.play(span, new_arrivals(self.outgoing), timed=self.horizon < math.inf)
-        sizes, room = [], new_cascades(self.outgoing)
-        for low in range(first, stop, LANES):
-            sources = self.sources_of(np.arange(low, min(low + LANES, stop)))
-            sizes.append(count_cascades(self.outgoing, self.dynamics, sources, self.keys[low // LANES], room))
+        return self._cascades(span, np.empty(0, np.int32), np.empty((0, 0)))
+
+    def _cascades(self, span: tuple[int, int], columns: Ints, times: Floats) -> Ints:
+        """The sizes of the span's cascades. If `times` has rows, they are filled too."""
+        first, stop = span
+        sizes, room, delay = [], new_cascades(self.outgoing), float(self.dynamics.delay[0, 0])
+        for word in range(first // LANES, math.ceil(stop / LANES)):
+            low, high = max(word * LANES, first), min((word + 1) * LANES, stop)
+            table = Timetable(times[low - first : high - first], columns, low % LANES, delay)
+            sources = self.sources_of(np.arange(low, high))
+            sizes.append(count_cascades(self.outgoing, self.dynamics, sources, self.keys[word], room, table))
         return np.concatenate(sizes)
 
     def play(
@@ -116,14 +133,19 @@ class Ensemble:
         times: Floats | None = None,
         timed: bool = True,
     ) -> Ints:
-        """Run the span one by one, and return its sizes. The last run is left in `room`.
+        """Run the span, and return its sizes.
 
-        Each row of `times` receives one run's arrivals at the `watched` nodes.
+        Each row of `times` receives one run's arrivals at the distinct `watched` nodes. Without those,
+        the last run is left in `room`.
         """
         first, stop = span
         sizes = np.empty(stop - first, np.int64)
         if watched is None or times is None:
             watched, times = np.empty(0, np.int32), np.empty((len(sizes), 0))
+        elif self.by_hops:
+            columns = np.full(len(room.times), -1, np.int32)
+            columns[watched] = np.arange(len(watched))
+            return self._cascades(span, columns, times)
         job = (self.outgoing, self.dynamics, self.sources, self.horizon, self.seeds, self.keys)
         done = 0
         while done < len(sizes):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..compiled import inlined, kernel
 from ..network import Adjacency
 from ..spread import Dynamics
@@ -69,23 +69,28 @@ def relax_lanes(adjacency: Adjacency, delays: LaneDelays, starts: Ints, times: F
     The caller fills `times` with infinity, or a horizon, and sets the rows of `starts`. Along
     `Network.outgoing` this gives travel times from the starts, and along `Network.incoming`, to them.
     """
-    n, lanes = times.shape
-    queue = np.empty(n, np.int32)
-    queued = np.zeros(n, np.bool_)
-    waiting = 0
-    for node in starts:
-        queue[waiting], queued[node] = node, True
-        waiting += 1
-    front = 0
+    queue, queued = np.empty(len(times) + 1, np.int32), np.zeros(len(times), np.bool_)
+    for place, node in enumerate(starts):
+        queue[place], queued[node] = node, True
+    _drain(adjacency, delays, times, queue, queued, len(starts))
+
+
+@inlined
+def _drain(
+    adjacency: Adjacency, delays: LaneDelays, times: Floats, queue: Ints, queued: Bools, waiting: int
+) -> None:
+    """The queue is a ring with one spare place, so that it is filled without a branch."""
+    front, lanes = 0, np.uint64(times.shape[1])
     while waiting:
-        node = queue[front]
-        front = front + 1 if front + 1 < n else 0
+        node = np.uint32(queue[front])
+        front = front + 1 if front + 1 < len(queue) else 0
         waiting -= 1
-        queued[node] = False
-        for entry in range(adjacency.indptr[node], adjacency.indptr[node + 1]):
-            other = adjacency.nodes[entry]
-            offset = delays.offsets[adjacency.arcs[entry]]
-            if _relax(times[node], delays.pool[offset : offset + lanes], times[other]) and not queued[other]:
-                back = front + waiting
-                queue[back if back < n else back - n], queued[other] = other, True
-                waiting += 1
+        near, queued[node] = times[node], False
+        for entry in range(np.uint32(adjacency.indptr[node]), np.uint32(adjacency.indptr[node + 1])):
+            other = np.uint32(adjacency.nodes[entry])
+            offset = np.uint64(delays.offsets[np.uint32(adjacency.arcs[entry])])
+            improved = _relax(near, delays.pool[offset : offset + lanes], times[other])
+            back = front + waiting
+            queue[back if back < len(queue) else back - len(queue)] = other
+            waiting += improved & (not queued[other])
+            queued[other] |= improved

@@ -30,11 +30,13 @@ class Arrivals(NamedTuple):
     """Room for one outbreak, reused from run to run so that a small one costs little.
 
     After `find_arrivals` has returned ``size``, ``reached[:size]`` lists the reached nodes, and `times`
-    and `parents` hold when and from whom each node was reached (infinity if it was not).
+    and `parents` hold when and from whom each node was reached (infinity if it was not). So does
+    `entries` the arc, unless it is empty.
     """
 
     times: Floats
     parents: Ints
+    entries: Ints
     reached: NDArray[np.uint32]
     size: Ints
     is_pending: Bools
@@ -55,13 +57,14 @@ class Chance(NamedTuple):
     lane: np.uint64
 
 
-def new_arrivals(outgoing: Adjacency) -> Arrivals:
+def new_arrivals(outgoing: Adjacency, entries: bool = False) -> Arrivals:
     """Room for outbreaks on a network with these arcs."""
     n, n_arcs = len(outgoing.indptr) - 1, len(outgoing.nodes)
     # Lists are filled without branches, by writing one past their end.
     return Arrivals(
         times=np.full(n, np.inf),
         parents=np.empty(n, np.int32),
+        entries=np.empty(n if entries else 0, np.int32),
         reached=np.empty(n + 1, np.uint32),
         size=np.zeros(1, np.int64),
         is_pending=np.zeros(n, np.bool_),
@@ -87,53 +90,94 @@ def find_arrivals(
 ) -> int:
     """Spread from distinct `sources`, all reached at time 0, up to `horizon`. Return the size.
 
-    Unless `timed`, every arrival counts as at time 0. With no horizon that reaches the same nodes sooner.
+    Unless `timed`, every delay counts as 1. With no horizon that reaches the same nodes sooner.
     """
-    for node in room.reached[: room.size[0]]:
-        room.times[node] = np.inf
-    size = waiting = np.uint64(len(sources))
-    for place, node in enumerate(sources):
-        room.times[node], room.parents[node], room.reached[place], room.pending[place] = 0.0, -1, node, node
+    waiting = begin(sources, room)
     while waiting:
-        due, waiting = _take_due(room, waiting)
-        for first in range(0, np.int64(due), _TOGETHER):
-            tails = room.due[first : min(first + _TOGETHER, np.int64(due))]
-            contacts = _list_contacts(outgoing, dynamics, chance, tails, room)
-            _draw_offers(dynamics, horizon, chance, timed, contacts, room)
-            size, waiting = _accept_offers(outgoing, contacts, size, waiting, room)
-    room.size[0] = size
+        waiting = take_round(outgoing, dynamics, horizon, chance, timed, waiting, room)
     return room.size[0]
 
 
 @inlined
-def _take_due(room: Arrivals, waiting: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """Move the earliest pending nodes to `due`. Return their number, and how many still wait."""
+def begin(sources: Ints, room: Arrivals) -> np.uint64:
+    """Clear the last outbreak, which must have no node pending, and make `sources` pending. Count them."""
+    for node in room.reached[: room.size[0]]:
+        room.times[node] = np.inf
+    for place, node in enumerate(sources):
+        room.times[node], room.parents[node], room.reached[place], room.pending[place] = 0.0, -1, node, node
+        if len(room.entries):
+            room.entries[node] = -1
+    room.size[0] = len(sources)
+    return np.uint64(len(sources))
+
+
+@inlined
+def take_round(
+    outgoing: Adjacency,
+    dynamics: Dynamics,
+    horizon: float,
+    chance: Chance,
+    timed: bool,
+    waiting: np.uint64,
+    room: Arrivals,
+) -> np.uint64:
+    """Pass on the earliest of the `waiting` arrivals. Return how many wait then."""
+    due, waiting = take_due(room.times, room.pending, waiting, _SAMPLES, room.due)
+    for first in range(0, np.int64(due), _TOGETHER):
+        tails = room.due[first : min(first + _TOGETHER, np.int64(due))]
+        contacts = _list_contacts(outgoing, dynamics, chance, timed, tails, room)
+        _draw_offers(dynamics, horizon, chance, timed, contacts, room)
+        waiting = accept_offers(outgoing, contacts, waiting, room)
+    return waiting
+
+
+@inlined
+def node_state(seed: np.uint64, node: int) -> np.uint64:
+    """Where the stream of a node's draws begins."""
+    return seed + ~np.uint64(node) * _APART
+
+
+@inlined
+def arc_state(seed: np.uint64, arc: int) -> np.uint64:
+    """Where the stream of an arc's draws begins."""
+    return seed + np.uint64(arc) * _APART
+
+
+@inlined
+def take_due(
+    times: Floats, pending: Ints, waiting: np.uint64, samples: int, due: Ints
+) -> tuple[np.uint64, np.uint64]:
+    """Move the pending nodes no later than any of a few `samples` to `due`. Count them, and the others."""
     limit = np.inf
-    for sample in range(_SAMPLES):
-        limit = min(limit, room.times[room.pending[(2 * sample + 1) * np.int64(waiting) // (2 * _SAMPLES)]])
-    due = np.uint64(0)
+    for sample in range(samples):
+        limit = min(limit, times[pending[(2 * sample + 1) * np.int64(waiting) // (2 * samples)]])
+    count = np.uint64(0)
     for place in range(waiting):
-        node = room.pending[place]
-        room.due[due], room.pending[place - due] = node, node
-        due += np.uint64(room.times[node] <= limit)
-    return due, waiting - due
+        due[count] = pending[place - count] = node = pending[place]
+        count += np.uint64(times[node] <= limit)
+    return count, waiting - count
 
 
 @inlined
 def _list_contacts(
-    outgoing: Adjacency, dynamics: Dynamics, chance: Chance, tails: NDArray[np.uint32], room: Arrivals
+    outgoing: Adjacency,
+    dynamics: Dynamics,
+    chance: Chance,
+    timed: bool,
+    tails: NDArray[np.uint32],
+    room: Arrivals,
 ) -> np.uint64:
     """List the arcs from `tails` that could bring an arrival forward. Return their number."""
     count = np.uint64(0)
     for tail in tails:
-        now, room.is_pending[tail] = room.times[tail], False
-        room.stream[0] = chance.seed + ~np.uint64(tail) * _APART
+        soonest, room.is_pending[tail] = room.times[tail] + (0.0 if timed else 1.0), False
+        room.stream[0] = node_state(chance.seed, tail)
         period = draw_period(dynamics, room.stream)
         first, stop = np.uint32(outgoing.indptr[tail]), np.uint32(outgoing.indptr[tail + 1])
         if chance.lane:
             draw_live(dynamics, chance.key, first, stop, room.live)
         for arc in range(first, stop):
-            useful = room.times[np.uint32(outgoing.nodes[arc])] > now
+            useful = room.times[np.uint32(outgoing.nodes[arc])] > soonest
             if chance.lane:
                 useful &= (room.live.lanes[arc] & chance.lane) != NO_LANE
             room.arcs[count], room.tails[count], room.offers[count] = arc, tail, period
@@ -141,7 +185,7 @@ def _list_contacts(
     return count
 
 
-@subroutine
+@inlined
 def _draw_offers(
     dynamics: Dynamics, horizon: float, chance: Chance, timed: bool, contacts: np.uint64, room: Arrivals
 ) -> None:
@@ -150,7 +194,7 @@ def _draw_offers(
         arc, tail = room.arcs[place], room.tails[place]
         now = room.times[tail]
         period = min(room.offers[place], horizon - now)
-        room.stream[0] = chance.seed + np.uint64(arc) * _APART
+        room.stream[0] = arc_state(chance.seed, arc)
         if chance.lane:
             delay = attempt_time(dynamics, arc, uniform(room.stream))
         else:
@@ -158,26 +202,30 @@ def _draw_offers(
         room.offers[place] = now + delay
     if not timed:
         for place in range(contacts):
-            room.offers[place] = 0.0 if room.offers[place] < np.inf else np.inf
+            room.offers[place] = room.times[room.tails[place]] + (
+                1 if room.offers[place] < np.inf else np.inf
+            )
 
 
-@subroutine
-def _accept_offers(
-    outgoing: Adjacency, contacts: np.uint64, size: np.uint64, waiting: np.uint64, room: Arrivals
-) -> tuple[np.uint64, np.uint64]:
-    """Bring arrivals forward. Return the new numbers of reached and of pending nodes."""
-    accepted = np.uint64(0)
+@inlined
+def accept_offers(outgoing: Adjacency, contacts: np.uint64, waiting: np.uint64, room: Arrivals) -> np.uint64:
+    """Bring arrivals forward, by the listed `arcs`, `tails` and `offers`. Return how many wait then."""
+    size, accepted = np.uint64(room.size[0]), np.uint64(0)
     for place in range(contacts):
-        head, offer = np.uint32(outgoing.nodes[room.arcs[place]]), room.offers[place]
+        arc, offer = room.arcs[place], room.offers[place]
+        head = np.uint32(outgoing.nodes[arc])
         before = room.times[head]
         room.times[head] = min(offer, before)
         room.reached[size] = head
         size += np.uint64((offer < before) & (before == np.inf))
-        room.arcs[accepted], room.tails[accepted] = head, room.tails[place]
+        room.arcs[accepted], room.tails[accepted] = arc, room.tails[place]
         accepted += np.uint64(offer < before)
+    room.size[0] = size
     for place in range(accepted):
-        head = room.arcs[place]
+        head = np.uint32(outgoing.nodes[room.arcs[place]])
         room.parents[head], room.pending[waiting] = room.tails[place], head
+        if len(room.entries):
+            room.entries[head] = room.arcs[place]
         waiting += np.uint64(not room.is_pending[head])
         room.is_pending[head] = True
-    return size, waiting
+    return waiting
