@@ -7,11 +7,12 @@ are CPU time, so set BACKTRAIL_THREADS=1 and OMP_NUM_THREADS=1. The study `scale
 """
 
 import resource
-import time
+from functools import partial
 
 import networkx as nx
 import numpy as np
-from cutting import load, parser, print_head, print_row
+from cutting import load, parser
+from measuring import cpu_seconds, print_head, print_row
 from scipy import stats
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
@@ -247,12 +248,7 @@ def readings(networks, cases=8, effort=0.2):
 
 
 def timed(job, rounds=1):
-    seconds = []
-    for _ in range(rounds):
-        began = time.process_time()
-        job()
-        seconds.append(time.process_time() - began)
-    return min(seconds)
+    return cpu_seconds(job, rounds)[0]
 
 
 def networkx_loop(graph, budget):
@@ -297,9 +293,7 @@ def time_methods(network, budget, methods):
     )
     for method in methods:
         bt.contain(nx.petersen_graph(), 2, method=method).summary()  # Load the kernels.
-        began = time.process_time()
-        plan = bt.contain(network, budget, method=method)
-        seconds = time.process_time() - began
+        seconds, plan = cpu_seconds(partial(bt.contain, network, budget, method=method))
         checking, peak = timed(plan.summary), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         changes = ", ".join(f"{100 * change:+.1f}" for change in plan.effect["change"])
         if plan.has_limit:

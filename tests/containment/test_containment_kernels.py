@@ -1,6 +1,7 @@
 """Each kernel against a slow twin, or against mathematics."""
 
 import math
+from itertools import compress, pairwise
 
 import networkx as nx
 import numpy as np
@@ -86,6 +87,37 @@ def test_percolation_gives_the_exact_size_and_worth(chance, sources):
     assert model.outcomes(live, seeds).mean() == pytest.approx(size, rel=0.005)
     worth = [abs(twins.final_size(other, chance, sources) - size) for other in others]
     assert_allclose(model.worth(live, seeds), worth, rtol=0.03)
+
+
+@pytest.mark.parametrize("graph", [nx.gnm_random_graph(6000, 5000, seed=1), nx.path_graph(5000)], ids=str)
+def test_percolation_finds_the_components_of_many_blocks_of_links(graph):
+    order = np.random.default_rng(0).permutation(len(graph))
+    network = bt.Network.from_arrays(range(len(graph)), *order[np.array(graph.edges).T])
+    live = np.arange(network.n_links) % 700 > 0
+    rest = twins.without(network.to_networkx(), list(compress(ends(network), ~live)))
+    expected = sum(len(piece) ** 2 for piece in nx.connected_components(rest)) / len(graph)
+    model = Percolation(network, np.ones(network.n_links), np.empty(0, np.int32))
+    assert_allclose(model.outcomes(live, stream_seeds(0, 2)), expected)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("most", [2, 40, 150, 300])
+def test_the_time_to_so_many_nodes_and_the_traffic_until_then_match_networkx(directed, tied, most):
+    graph, random = nx.gnm_random_graph(300, 700, seed=2, directed=directed), np.random.default_rng(0)
+    for link in graph.edges:
+        graph.edges[link]["weight"] = random.integers(1, 4 if tied else 2**20) / 4
+    network = bt.Network.from_networkx(graph, weights="delay")
+    live = np.arange(network.n_links) % 9 > 0
+    rest = twins.without(graph, list(compress(ends(network), ~live)))
+    times, paths = nx.multi_source_dijkstra(rest, [3])
+    end = sorted(times.values())[most - 1] if len(times) >= most else math.inf
+    model = Outbreaks(network, bt.Spread(delay=1).on(network), Reached.at([3]), most=most)
+    assert_array_equal(model.outcomes(live, stream_seeds(0, 4)), end)
+    if not tied:
+        used = [network.link_of(*x) for node in times if times[node] <= end for x in pairwise(paths[node])]
+        expected = np.bincount(used, minlength=network.n_links)
+        assert_array_equal(model.worth(live, stream_seeds(0, 4))[live], expected[live])
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -48,8 +48,10 @@ class Model(ABC):
         """What each link adds to an outbreak, if it is live, or would add, if it is cut."""
         total, parts = np.zeros(len(live)), self._parts(seeds)
         for first, stop in spans(len(parts), 16):  # A few at a time, as each is as long as the network.
-            total += sum(thread_map(lambda part: self._worth(live, part), parts[first:stop]))
-        return total / len(seeds)
+            for found in thread_map(lambda part: self._worth(live, part), parts[first:stop]):
+                total += found
+        total /= len(seeds)
+        return total
 
     def seeds(self, steps: float, seed: int, *purpose: int, least: int = 2) -> Stream:
         """The seeds of as many samples as fit in `steps`."""

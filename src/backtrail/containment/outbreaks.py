@@ -13,7 +13,21 @@ from ..simulation.streams import Stream, stream_seeds
 from ..spread import Dynamics
 from .cuts import STEPS_A_CALL
 from .model import CALIBRATING, Model
-from .passage import FRESH, LOGGED, STEPS, Trace, World, arrival, new_trace, offer, retime, run, settle, undo
+from .passage import (
+    FRESH,
+    STEPS,
+    Sweep,
+    Trace,
+    World,
+    arrival,
+    new_rooms,
+    offer,
+    put_in_order,
+    retime,
+    run,
+    settle,
+    undo,
+)
 from .reached import Reached
 
 
@@ -41,7 +55,7 @@ class Outbreaks(Model):
             dynamics=dynamics,
             reached=reached,
             horizon=min(horizon, np.finfo(float).max),
-            most=most or network.n_nodes,
+            most=most or network.n_nodes + 1,
             timeless=horizon == math.inf and most is None,
         )
         self.network = network
@@ -58,59 +72,47 @@ class Outbreaks(Model):
         return twin
 
     def _measured_cost(self, live: Bools) -> float:
-        trace, done = new_trace(self.world, live), 0
+        (trace, sweep), done = new_rooms(self.world, live), 0
         seeds, worth = stream_seeds(0, 255, CALIBRATING), np.zeros(len(live))
         while done < len(seeds) and trace.tally[STEPS] < STEPS_A_CALL / 10:
             part = seeds[done : 2 * done + 1]
-            if self.exact:
-                _add_pivots(self.world, trace, part, worth)
-            else:
-                _outcomes(self.world, trace, part, self.timed)
+            (_add_pivots if self.exact else _add_traffic)(self.world, trace, sweep, part, worth)
             done += len(part)
         return 100 + trace.tally[STEPS] / done
 
     def _outcomes(self, live: Bools, seeds: Stream) -> Floats:
-        return _outcomes(self.world, new_trace(self.world, live), seeds, self.timed)
+        return _outcomes(self.world, *new_rooms(self.world, live), seeds, self.timed)
 
     def _worth(self, live: Bools, seeds: Stream) -> Floats:
         worth = np.zeros(len(live))
-        (_add_pivots if self.exact else _add_traffic)(self.world, new_trace(self.world, live), seeds, worth)
+        (_add_pivots if self.exact else _add_traffic)(self.world, *new_rooms(self.world, live), seeds, worth)
         return worth
 
 
 @kernel
-def _outcomes(world: World, trace: Trace, seeds: Stream, timed: bool) -> Floats:
+def _outcomes(world: World, trace: Trace, sweep: Sweep, seeds: Stream, timed: bool) -> Floats:
     outcomes = np.empty(len(seeds))
     for sample in range(len(seeds)):
-        size = run(world, trace, seeds[sample])
-        time = trace.times[trace.order[size - 1]] if size == world.most else math.inf
-        outcomes[sample] = time if timed else size
+        time = run(world, trace, sweep, seeds[sample])
+        outcomes[sample] = time if timed else sweep.room.size[0]
     return outcomes
 
 
-@subroutine
-def _count_behind(world: World, trace: Trace, size: int, behind: Ints) -> None:
-    """Set `behind` to the size of each reached node's subtree."""
-    for place in range(size):
-        behind[trace.order[place]] = 1
-    for place in range(size - 1, -1, -1):
-        node = trace.order[place]
-        if trace.entries[node] >= 0:
-            behind[world.arc_tails[trace.entries[node]]] += behind[node]
-
-
 @kernel
-def _add_traffic(world: World, trace: Trace, seeds: Stream, worth: Floats) -> None:
+def _add_traffic(world: World, trace: Trace, sweep: Sweep, seeds: Stream, worth: Floats) -> None:
     """A live link earns the nodes behind it. A cut one earns them times the time that it would save."""
     rows, behind = world.outgoing, np.zeros(len(trace.times), np.int32)
+    has_cuts = np.zeros(len(trace.times), np.bool_)
+    for arc, link in enumerate(world.arc_links):
+        has_cuts[world.arc_tails[arc]] |= not trace.live[link]
     for seed in seeds:
-        size = run(world, trace, seed)
-        _count_behind(world, trace, size, behind)
-        end = trace.times[trace.order[size - 1]]
+        size, end = put_in_order(world, trace, sweep.room, run(world, trace, sweep, seed), behind), 0.0
+        for node in trace.order[:size]:
+            end = max(end, trace.times[node])
         for node in trace.order[:size]:
             if trace.entries[node] >= 0:
                 worth[world.arc_links[trace.entries[node]]] += behind[node]
-            for arc in range(rows.indptr[node], rows.indptr[node + 1]):
+            for arc in range(rows.indptr[node], rows.indptr[node + has_cuts[node]]):
                 link, head = world.arc_links[arc], rows.nodes[arc]
                 if not trace.live[link]:
                     saved = min(trace.times[head], end) - arrival(world, trace, arc, node)
@@ -147,22 +149,19 @@ def _reached_anyway(world: World, trace: Trace, link: int, subtree: Ints) -> int
         for entry in range(rows.indptr[node], rows.indptr[node + 1]):
             if trace.live[world.arc_links[rows.arcs[entry]]]:
                 offer(world, trace, rows.arcs[entry], rows.nodes[entry], node)
-    settle(world, trace, len(trace.order))
+    settle(world, trace)
     trace.live[link] = True
     return trace.tally[FRESH]
 
 
 @kernel
-def _add_pivots(world: World, trace: Trace, seeds: Stream, worth: Floats) -> None:
+def _add_pivots(world: World, trace: Trace, sweep: Sweep, seeds: Stream, worth: Floats) -> None:
     """A link earns the nodes that are reached with it, and not without."""
     rows, n = world.outgoing, len(trace.times)
-    behind, ends, listed = np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n, np.int32)
+    behind, ends, listed = np.zeros(n, np.int32), np.empty(n, np.int32), np.empty(n, np.int32)
     for seed in seeds:
-        size = run(world, trace, seed)
-        _count_behind(world, trace, size, behind)
+        size = put_in_order(world, trace, sweep.room, run(world, trace, sweep, seed), behind)
         _lay_out(world, trace, size, behind, ends, listed)
-        logged = trace.tally[LOGGED]
-        undo(trace, logged, size)
         for node in trace.order[:size]:
             if trace.entries[node] >= 0:
                 link, subtree = (
@@ -170,10 +169,11 @@ def _add_pivots(world: World, trace: Trace, seeds: Stream, worth: Floats) -> Non
                     listed[ends[node] - behind[node] : ends[node]],
                 )
                 worth[link] += len(subtree) - _reached_anyway(world, trace, link, subtree)
-                undo(trace, logged, size)
+                undo(trace)
+            behind[node] = 0
             for arc in range(rows.indptr[node], rows.indptr[node + 1]):
                 if not trace.live[world.arc_links[arc]]:
                     offer(world, trace, arc, node, rows.nodes[arc])
-                    settle(world, trace, 2 * n)
+                    settle(world, trace)
                     worth[world.arc_links[arc]] += trace.tally[FRESH]
-                    undo(trace, logged, size)
+                    undo(trace)
