@@ -12,6 +12,7 @@ from backtrail.location.classic.description import description_length
 from backtrail.location.classic.distances import distances_to
 from backtrail.location.classic.geometric import effective_lengths
 from backtrail.location.classic.lpsi import propagate
+from backtrail.location.classic.searches import by_breadth
 
 TREE = bt.Network.from_links([(0, 1), (1, 2), (2, 3), (3, 4), (2, 5), (5, 6)])
 TIMES = {0: 1.1, 4: 2.9, 6: 3.2}
@@ -147,6 +148,21 @@ def test_distances_to_more_targets_than_one_search_takes(weighted):
     assert_allclose(found.largest[complete], table.max(axis=1))
     assert_allclose(found.variance[complete], table.var(axis=1))
     assert_allclose(found.covariance[complete], table @ (times - times.mean()) / 600, atol=1e-10)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_distances_on_a_narrow_network_that_is_numbered_anew(weighted):
+    graph, rng = nx.grid_2d_graph(3, 1500).to_directed(), np.random.default_rng(0)
+    graph.remove_edges_from(((row, 1401), (row, 1400)) for row in range(3))  # No way back from the far end.
+    network = bt.Network.from_networkx(graph)
+    targets, times = rng.choice(1400, 9, replace=False).astype(np.int32), rng.random(9)
+    lengths = rng.lognormal(0, 1, network.n_links) if weighted else np.empty(0)
+    table = dijkstra(network.matrix(lengths if weighted else None).T, indices=targets).T
+    found, complete = distances_to(network.incoming, targets, lengths, times), np.isfinite(table).all(axis=1)
+    assert len(by_breadth(network.incoming, targets)[0]) == complete.sum() == 3 * 1401
+    assert (found.complete == complete).all()
+    assert_allclose(found.largest[complete], table[complete].max(axis=1))
+    assert_allclose(found.covariance[complete], table[complete] @ (times - times.mean()) / 9, atol=1e-8)
 
 
 def test_effective_distance(graph, times):

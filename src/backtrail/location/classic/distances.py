@@ -8,8 +8,10 @@ from ...arrays import Bools, Floats, Ints
 from ...network import Adjacency
 from ...parallel import spans, thread_count, thread_map
 from ...progress import track
-from .searches import COUNT, LARGEST, MOST_BITS, MOST_LANES, TOTAL, add_hops, add_lengths
+from .searches import COUNT, LARGEST, MOST_BITS, MOST_LANES, TOTAL, add_hops, add_lengths, by_breadth
 from .trees import NO_LENGTHS
+
+_MANY_TARGETS = 8
 
 
 class Distances(NamedTuple):
@@ -31,6 +33,17 @@ def distances_to(
     incoming: Adjacency, targets: Ints, lengths: Floats = NO_LENGTHS, times: Floats | None = None
 ) -> Distances:
     """Search back from every target. The covariance is that of the distances with their `times`."""
+    if len(targets) < _MANY_TARGETS or (laid_out := by_breadth(incoming, targets)) is None:
+        return _search(incoming, targets, lengths, times)
+    nodes, rows = laid_out
+    found = _search(rows, np.arange(len(targets)), lengths, times)
+    whole = Distances._make(np.zeros(len(incoming.indptr) - 1, part.dtype) for part in found)
+    for part, values in zip(whole, found, strict=True):
+        part[nodes] = values
+    return whole
+
+
+def _search(incoming: Adjacency, targets: Ints, lengths: Floats, times: Floats | None) -> Distances:
     centred = np.empty(0) if times is None else times - times.mean()
     n, entry_lengths = len(incoming.indptr) - 1, lengths[incoming.arcs] if len(lengths) else lengths
 

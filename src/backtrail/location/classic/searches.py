@@ -11,6 +11,7 @@ from ...arrays import Bools, Floats, Ints
 from ...compiled import inlined, kernel
 from ...network import Adjacency
 from ...parallel import stop_if_abandoned
+from ...simulation.rounds import take_due
 
 COUNT, TOTAL, SQUARES, WITH_TIMES, LARGEST = range(5)
 MOST_BITS = 512
@@ -21,6 +22,42 @@ MOST_LANES = 16
 _ARCS_A_CALL = 5_000_000
 _SAMPLES = 4  # The least of so many pending distances lets about a fifth of the nodes through.
 _CROWDED = 16
+_NARROW = 64  # A search is narrow while it has at most one node in so many waiting.
+
+
+def by_breadth(incoming: Adjacency, targets: Ints) -> tuple[Ints, Adjacency] | None:
+    """The nodes that lead to the distinct `targets`, nearest first, and their rows when numbered so.
+
+    On a network like a map, searches pass each node many times, and this keeps what they need side by side
+    in memory. Where the search is not narrow there would be nothing to gain, and the answer is ``None``.
+    """
+    nodes, rows = np.empty(len(incoming.indptr) - 1, np.int32), Adjacency(*map(np.empty_like, incoming))
+    nodes[: len(targets)] = targets
+    if not (size := _renumber(incoming, len(targets), nodes, rows)):
+        return None
+    entries = rows.indptr[size]
+    return nodes[:size], Adjacency(rows.indptr[: size + 1], rows.nodes[:entries], rows.arcs[:entries])
+
+
+@kernel
+def _renumber(incoming: Adjacency, size: int, nodes: Ints, rows: Adjacency) -> int:
+    numbers = np.full(len(nodes), -1, np.int32)
+    for place in range(size):
+        numbers[nodes[place]] = place
+    front = used = rows.indptr[0] = 0
+    while front < size:
+        if _NARROW * (size - front) > len(nodes):
+            return 0
+        for entry in range(incoming.indptr[nodes[front]], incoming.indptr[nodes[front] + 1]):
+            other = incoming.nodes[entry]
+            if numbers[other] < 0:
+                numbers[other], nodes[size] = size, other
+                size += 1
+            rows.nodes[used], rows.arcs[used] = numbers[other], incoming.arcs[entry]
+            used += 1
+        front += 1
+        rows.indptr[front] = used
+    return size
 
 
 class _Bits(NamedTuple):
@@ -130,7 +167,7 @@ class _Lanes(NamedTuple):
 def add_lengths(incoming: Adjacency, lengths: Floats, targets: Ints, times: Floats, sums: Floats) -> None:
     """Shortest paths to distinct targets, each on one lane. `lengths` follow the entries of `incoming`."""
     n = len(sums)
-    room = _Lanes(np.full((n, len(targets)), np.inf), np.full(n, np.inf), *np.empty((2, n), np.int32))
+    room = _Lanes(np.full((n, len(targets)), np.inf), np.full(n, np.inf), *np.empty((2, n), np.uint32))
     room.distances[targets, np.arange(len(targets))] = room.unsent[targets] = 0.0
     room.pending[: len(targets)] = targets
     waiting = len(targets)
@@ -145,16 +182,10 @@ def _relax(incoming: Adjacency, lengths: Floats, room: _Lanes, waiting: int, arc
     """In rounds, the pending nodes with the nearest news send all their lanes. Return how many still wait."""
     distances, unsent, pending, due = room
     while waiting and arcs > 0:
-        limit = np.inf
-        for sample in range(_SAMPLES):
-            limit = min(limit, unsent[pending[(2 * sample + 1) * waiting // (2 * _SAMPLES)]])
-        count = 0
-        for place in range(waiting):
-            due[count] = pending[place - count] = pending[place]
-            count += unsent[due[count]] <= limit
-        waiting -= count
+        count, left = take_due(unsent, pending, np.uint64(waiting), _SAMPLES, due)
+        waiting = int(np.int64(left))
         for place in range(count):
-            node = np.uint32(due[place])
+            node = due[place]
             unsent[node] = np.inf
             arcs -= incoming.indptr[node + 1] - incoming.indptr[node]
             for entry in range(np.uint32(incoming.indptr[node]), np.uint32(incoming.indptr[node + 1])):
