@@ -7,7 +7,9 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...compiled import kernel
 from ...network import Network
-from ...parallel import spans
+from ...parallel import spans, thread_map
+from ...simulation.cascades import LANES, Timetable, count_cascades, new_cascades
+from ...spread import Spread
 
 FEATURES = ("state", "time", "to-reached", "to-silent")
 
@@ -16,14 +18,22 @@ _GAIN = 4  # State and time are mostly zeros, so without this the distance sums 
 
 def hop_table(network: Network) -> Ints:
     """Row ``m`` holds the hops from each node to ``m``; no route counts as one more than the most."""
-    from scipy.sparse.csgraph import dijkstra
+    n, sure = network.n_nodes, Spread(delay=1).on(network.with_weights("ignore"))
+    table, nodes = np.empty((n, n), np.int16), np.arange(n, dtype=np.int32)
 
-    n, backwards = network.n_nodes, network.matrix().T.tocsr()
-    table = np.empty((n, n), np.int16)
-    for first, stop in spans(n, 256):
-        hops = dijkstra(backwards, unweighted=True, indices=np.arange(first, stop))
-        table[first:stop] = np.nan_to_num(hops, posinf=-1)
-    table[table < 0] = table.max() + 1
+    def fill(part: tuple[int, int]) -> None:
+        """Hops are the times of cascades that run backwards, and in which every link transmits."""
+        room, rows, times = new_cascades(network.incoming), table[slice(*part)], np.empty((LANES, n))
+        for first, stop in spans(len(rows), LANES):
+            sources, hops = nodes[part[0] + first : part[0] + stop, None], times[: stop - first]
+            count_cascades(
+                network.incoming, sure, sources, np.uint64(1), room, Timetable(hops, nodes, 0, 1.0)
+            )
+            rows[first:stop] = np.where(hops < np.inf, hops, -1)
+
+    thread_map(fill, spans(n, 16 * LANES))
+    if table.min() < 0:
+        table[table < 0] = table.max() + 1
     return table
 
 
