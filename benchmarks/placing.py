@@ -12,10 +12,10 @@ import sys
 import time
 from functools import cache
 from itertools import chain, product
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
+from measuring import outside_graph, print_head, print_row
 from scipy import stats
 from scipy.sparse.csgraph import dijkstra
 
@@ -36,11 +36,8 @@ def load(name):
     elif name == "WS500":
         graph = nx.connected_watts_strogatz_graph(500, 4, 0.1, seed=1)
     else:
-        graph = nx.read_edgelist(
-            Path(os.environ["BACKTRAIL_DATA"], "networks", f"{name}.edges"), nodetype=int
-        )
-    largest = graph.subgraph(max(nx.connected_components(graph), key=len))
-    return bt.Network.from_networkx(nx.convert_node_labels_to_integers(largest, ordering="sorted"))
+        graph = outside_graph(os.environ.get("BACKTRAIL_DATA"), name, nodetype=int)
+    return bt.Network.from_networkx(nx.convert_node_labels_to_integers(graph, ordering="sorted"))
 
 
 @cache
@@ -61,15 +58,6 @@ def settings():
 
 def place(name, law, count, method="search", **options):
     return bt.place(load(name), count, spread=bt.Spread(law), method=method, **options)
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def head(*names):
-    row(*names)
-    row(*["---"] * len(names))
 
 
 def ratio(ours, theirs):
@@ -96,8 +84,8 @@ def judge(name, law, nodes, cases):
 
 def source(cases=300):
     """The best rule is the one with the most accurate curve. k-median usually ranks the source highest."""
-    head("Network", "Delay", "Monitors", "Best rule", "Promised", "Top-1", "Best rule's", "Difference",
-         "Nodes above", "Best rule's", "k-median's")  # fmt: skip
+    print_head("Naming the source", "Network", "Delay", "Monitors", "Best rule", "Promised", "Top-1",
+               "Best rule's", "Difference", "Nodes above", "Best rule's", "k-median's")  # fmt: skip
     ratios = {law: [] for law in LAWS}
     for name, law, count in settings():
         plans = {rule: place(name, law, count, rule, effort=3) for rule in RULES}
@@ -111,7 +99,7 @@ def source(cases=300):
         )
         accuracies = (f"{x:.3f}" for x in (plans["search"].accuracy, wins.mean(), its_wins.mean()))
         difference = f"{np.mean(wins - its_wins):+.3f} ± {stats.sem(wins - its_wins):.3f}"
-        row(
+        print_row(
             name,
             law,
             count,
@@ -127,29 +115,36 @@ def source(cases=300):
                 ratio(above, min(its_above, median_above, key=np.mean)),
             ]
         )
-    print()
-    head("Mean ratio", "Top-1", "Nodes above, to the best rule", "To the lower of that and k-median")
+    print_head(
+        "Over all settings",
+        "Mean ratio",
+        "Top-1",
+        "Nodes above, to the best rule",
+        "To the lower of that and k-median",
+    )
     for label, rows in [*ratios.items(), ("all", list(chain(*ratios.values())))]:
-        row(label, *map(mean_ratio, zip(*rows, strict=True)))
+        print_row(label, *map(mean_ratio, zip(*rows, strict=True)))
 
 
 def needed():
     """How many monitors each rule needs for the accuracy of the search's curve."""
-    head("Network", "Delay", "search", "Accuracy", *RULES)
+    print_head("Monitors needed", "Network", "Delay", "search", "Accuracy", *RULES)
     for name, law, count in settings():
         accuracy = place(name, law, count).accuracy
         counts = [place(name, law, 4 * count, rule).needed(accuracy) for rule in RULES]
-        row(name, law, count, f"{accuracy:.2f}", *(number or f"over {4 * count}" for number in counts))
+        print_row(name, law, count, f"{accuracy:.2f}", *(number or f"over {4 * count}" for number in counts))
 
 
 def early(cases=8000):
-    head("Network", "Delay", "Monitors", "search", *RULES, "Ratio to the best rule")
+    print_head("Noticing early", "Network", "Delay", "Monitors", "search", *RULES, "Ratio to the best rule")
     ratios = []
     for name, law, count in settings():
         arrivals = outbreaks(name, law, cases)[1]
         times = [arrivals[:, place(name, law, count, m, goal="early").nodes].min(axis=1) for m in METHODS]
         ratios.append(ratio(times[0], min(times[1:], key=np.mean)))
-        row(name, law, count, *(f"{x.mean():.3f}" for x in times), "{:.3f} ± {:.3f}".format(*ratios[-1]))
+        print_row(
+            name, law, count, *(f"{x.mean():.3f}" for x in times), "{:.3f} ± {:.3f}".format(*ratios[-1])
+        )
     print(f"\nMean ratio: {mean_ratio(ratios)}")
 
 
@@ -172,7 +167,7 @@ def follow(name, law, monitors, source, times, habit):
 def checks(*cases):
     """From 5% random monitors. `cases` has a number for each law; exponential delays need long runs."""
     habits = ("suggested", "top candidate", "random")
-    head("Delay", "Cases", *habits, "Ratio to top candidate", "Ratio to random")
+    print_head("Next checks", "Delay", "Cases", *habits, "Ratio to top candidate", "Ratio to random")
     for law, each in zip(LAWS, cases or (30, 3), strict=False):
         counts = []
         for name in NETWORKS:
@@ -181,11 +176,11 @@ def checks(*cases):
                 counts.append([follow(name, law, monitors, int(source), times, habit) for habit in habits])
         ours, *theirs = columns = np.transpose(counts)
         means = (f"{x.mean():.1f} ({np.mean(x > MOST_CHECKS[law]):.0%} unsettled)" for x in columns)
-        row(law, len(ours), *means, *(mean_ratio([ratio(ours, x)]) for x in theirs))
+        print_row(law, len(ours), *means, *(mean_ratio([ratio(ours, x)]) for x in theirs))
 
 
 def check_speed(cases=8):
-    head("Network", "Delay", "locate", "Next check", "Ratio")
+    print_head("The cost of a next check", "Network", "Delay", "locate", "Next check", "Ratio")
     for name, law in product(("euroroad", "email-univ"), LAWS):
         monitors, seconds = place(name, law, "5%", "random").nodes, []
         for times in outbreaks(name, law, cases)[1]:
@@ -196,11 +191,13 @@ def check_speed(cases=8):
             bt.place(load(name), given=found)
             seconds.append((located - began, time.process_time() - located))
         query, check = np.median(seconds, axis=0)
-        row(name, law, f"{query:.3f} s", f"{check:.3f} s", f"{check / query:.2f}")
+        print_row(name, law, f"{query:.3f} s", f"{check:.3f} s", f"{check / query:.2f}")
 
 
 def speed():
-    head("Nodes", "Monitors", "Delay", "Method", "Choosing", "Curve", "Accuracy", "Peak memory so far")
+    print_head(
+        "Speed", "Nodes", "Monitors", "Delay", "Method", "Choosing", "Curve", "Accuracy", "Peak memory so far"
+    )
     _ = place("BA500", "normal(1, 0.25)", 3, effort=0.1).accuracy  # Load the kernels.
     for n, count, law, method in [
         (1000, 50, "normal(1, 0.25)", "search"),
@@ -215,11 +212,12 @@ def speed():
         chosen, accuracy = time.process_time(), plan.accuracy
         seconds = (f"{x:.1f} s" for x in (chosen - began, time.process_time() - chosen))
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        row(f"{n:,}", count, law or "not given", method, *seconds, f"{accuracy:.2f}", f"{memory:.1f} GB")
+        print_row(
+            f"{n:,}", count, law or "not given", method, *seconds, f"{accuracy:.2f}", f"{memory:.1f} GB"
+        )
 
 
 if __name__ == "__main__":
     studies = {study.__name__: study for study in (source, needed, early, checks, check_speed, speed)}
     for study in sys.argv[1:2] or studies:
         studies[study](*map(int, sys.argv[2:]))
-        print()

@@ -136,7 +136,7 @@ def test_needed_reads_the_curve():
     assert plan.curve["accuracy"].to_list() == pytest.approx([1 / 9, 1, 1], abs=0.02)
     assert plan.needed(0.8) == 2
     assert bt.place(TREE, 2, method="degree").needed(0.8) is None
-    with pytest.raises(bt.InputError, match=r"such as 0\.8"):
+    with pytest.raises(bt.InputError, match=r"such as 0\.9"):
         plan.needed(80)
 
 

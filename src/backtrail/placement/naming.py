@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import kernel, subroutine
+from ..compiled import inlined, kernel, subroutine, summing_kernel
 from ..parallel import spans, thread_map
 from .evidence import VAGUE, evidence, exp2, log2, updated, weigh_reading
 from .rehearsal import Cases, Forecast
@@ -27,6 +27,7 @@ SCREENED = 24
 """How many of a case's readings, from the earliest, are weighed for every node."""
 
 _SLOTS = 16
+_BLOCK = 128
 _NEGLIGIBLE = -16  # Bits below the true source.
 _CELLS_A_PART = 1 << 21
 _GOLDEN = 0.6180339887
@@ -121,6 +122,14 @@ def _draw_rivals(
             _weigh_rivals(readings[j], rows.mean[j], rows.variance[j], rows.reach[j], rivals, case)
 
 
+@summing_kernel
+def _total(values: Floats) -> float:
+    total = 0.0
+    for place in range(len(values)):
+        total += values[place]
+    return total
+
+
 @subroutine
 def _sample(scores: Floats, source: int, phase: float, sizes: Floats, rivals: Rivals, case: int) -> None:
     """A systematic sample in proportion to the root of the probability, so that weak rivals appear too."""
@@ -128,19 +137,21 @@ def _sample(scores: Floats, source: int, phase: float, sizes: Floats, rivals: Ri
     for node in range(len(scores)):
         sizes[node] = exp2(TRUST * (scores[node] - own) / _F(2))
     sizes[source] = 0
-    step = 0.0
-    for size in sizes:
-        step += size
-    step /= _SLOTS - 1
+    step = _total(sizes) / (_SLOTS - 1)
     rivals.nodes[case, 0], count, level = source, 1, step * phase
-    for node in range(len(scores)):
-        level -= sizes[node]
-        if level < 0:
-            level %= step
-            score = TRUST * (scores[node] - own) + log2(_F(max(1.0, step / sizes[node])))
-            if score > _NEGLIGIBLE and count < _SLOTS:
-                rivals.nodes[case, count], rivals.scores[case, count] = node, score
-                count += 1
+    for first in range(0, len(scores), _BLOCK):
+        block = _total(sizes[first : first + _BLOCK])
+        if block <= level:  # Most blocks hold no rival.
+            level -= block
+            continue
+        for node in range(first, min(first + _BLOCK, len(scores))):
+            level -= sizes[node]
+            if level < 0:
+                level %= step
+                score = TRUST * (scores[node] - own) + log2(_F(max(1.0, step / sizes[node])))
+                if score > _NEGLIGIBLE and count < _SLOTS:
+                    rivals.nodes[case, count], rivals.scores[case, count] = node, score
+                    count += 1
     rivals.counts[case] = count
 
 
@@ -184,7 +195,7 @@ def _gains(readings: Floats, forecast: Forecast, rivals: Rivals, first: int, sto
     return gains
 
 
-@subroutine
+@inlined
 def _try_all(
     readings: Floats, forecast: Forecast, rivals: Rivals, case: int, slot: int, scores: Floats
 ) -> None:

@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Ints, Label
-from ..errors import InputError
+from ..errors import InputError, check_share
 from ..network import Network
 from ..result import Provenance, Result, cell_text, label_column
 from .curve import Curve, can_measure, measure
@@ -117,8 +116,7 @@ class Placement(Result):
 
     def needed(self, accuracy: float = _USUAL_TARGET) -> int | None:
         """How many monitors, the existing included, first give this accuracy; ``None`` if all do not."""
-        if not (isinstance(accuracy, Real) and 0 < accuracy <= 1):
-            raise InputError(f"accuracy must be above 0 and at most 1, such as 0.8, not {accuracy!r}.")
+        accuracy = check_share("accuracy", accuracy)
         counts = np.arange(self._curve.counts[0], self._curve.counts[-1] + 1)
         enough = counts[np.interp(counts, self._curve.counts, self._curve.accuracy) >= accuracy]
         return int(enough[0]) if len(enough) else None

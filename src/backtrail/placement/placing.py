@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from typing import Any, overload
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..budgets import total_budget
-from ..errors import InputError, check_choice, check_count
+from ..errors import InputError, check_choice, check_count, check_positive
 from ..formats import as_network
 from ..laws import Law
 from ..location import Located
@@ -123,8 +122,8 @@ def place(  # type: ignore[misc]
         prior=source_chances(network, prior_weights(network, prior)),
         spreads=spreads,
         goal=goal,
-        read_at=math.inf if read_at is None else _positive("read_at", read_at),
-        effort=_positive("effort", effort),
+        read_at=math.inf if read_at is None else check_positive("read_at", read_at),
+        effort=check_positive("effort", effort),
         seed=seed,
     )
     settings: dict[str, Any] = {
@@ -170,12 +169,6 @@ def _nodes(network: Network, labels: Any, name: str) -> Ints:
     return np.array(sorted({network.index.require(label, role) for label in labels}), dtype=np.int64)
 
 
-def _positive(name: str, value: object) -> float:
-    if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < math.inf):
-        raise InputError(f"{name} must be a positive number, not {value!r}.")
-    return float(value)
-
-
 def _prices(network: Network, costs: Any, allowed: Bools) -> Floats:
     """The cost of each node. One that cannot be chosen needs none, and gets next to nothing."""
     if costs is None:
@@ -185,7 +178,7 @@ def _prices(network: Network, costs: Any, allowed: Bools) -> Floats:
     prices = np.where(allowed, np.nan, np.finfo(np.float32).tiny)
     for label, cost in costs.items():
         if allowed[node := network.index.require(label, "costed node")]:
-            prices[node] = _positive(f"The cost of {label!r}", cost)
+            prices[node] = check_positive(f"The cost of {label!r}", cost)
     if len(missing := np.flatnonzero(np.isnan(prices))):
         raise InputError(
             f"costs leaves out {len(missing):,} of the nodes, such as {network.labels[missing[0]]!r}. "

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import kernel
+from ..compiled import kernel, summing_kernel
 from ..laws import Law
 from ..parallel import spans, stop_if_abandoned, thread_map
 from ..simulation.lanes import draw_lanes, relax_lanes
@@ -22,6 +22,7 @@ from .task import Task
 WITNESSES = 24
 """How many nodes are asked how early and how large each simulated spread is."""
 
+_F = np.float32
 _COLUMNS_A_PART = 16
 _DELAYS_SAMPLED = 10_000
 _LEAST_VARIANCE = 0.002  # In squared typical delays.
@@ -84,7 +85,8 @@ class Simulator:
         """What `monitor` reads for each source and lane; infinity if nothing by ``task.read_at``."""
         stop_if_abandoned()
         horizon = np.nextafter(np.float32(self._task.read_at), np.float32(np.inf))
-        times = np.full((self._task.network.n_nodes, self._lanes), horizon, np.float32)
+        times = _aligned(self._task.network.n_nodes, self._lanes)
+        times[:] = horizon
         times[monitor] = 0
         if isinstance(self._lag, Law):
             levels = self._task.generator(*self._purpose, monitor).random(self._lanes)
@@ -99,16 +101,23 @@ class Simulator:
 
         A `forecast` with a column for each monitor is filled in from the same searches.
         """
-        sources, lanes = self._draw_sources(count), np.arange(count) % self._lanes
+        sources = self._draw_sources(count)
+        cells = sources.astype(int) * self._lanes + np.arange(count) % self._lanes
         readings = np.empty((count, len(monitors)), np.float32)
         common = None if forecast is None else self._common_parts()
 
         def fill(span: tuple[int, int]) -> None:
-            for column in range(*span):
-                times = self.readings_at(int(monitors[column]))
-                readings[:, column] = times[sources, lanes]
-                if forecast and common:
-                    _summarise(times, *common, self.typical_delay, forecast, column)
+            part = monitors[slice(*span)].tolist()  # Columns are slow to write, unless several at once.
+            read = np.empty((len(part), count), np.float32)
+            moments = np.empty((len(part), 3, self._task.network.n_nodes), np.float32)
+            for row, monitor in enumerate(part):
+                times = self.readings_at(monitor)
+                times.take(cells, out=read[row], mode="clip")
+                if common:
+                    _summarise(times, *common, self.typical_delay, moments[row])
+            readings[:, slice(*span)] = read.T
+            for number, table in enumerate(forecast or ()):
+                table[:, slice(*span)] = moments[:, number].T
 
         thread_map(fill, spans(len(monitors), _COLUMNS_A_PART), "Simulating spreads")
         return Cases(sources, readings)
@@ -139,6 +148,12 @@ class Simulator:
         return late / np.maximum(seen, 1), seen + 0.5
 
 
+def _aligned(rows: int, columns: int) -> Floats:
+    """An empty float32 table that begins on a line of the cache, so that a row fills the fewest lines."""
+    room = np.empty(rows * columns + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: rows * columns].reshape(rows, columns)
+
+
 @kernel
 def _tally(times: Floats, late: Floats, seen: Floats) -> None:
     """Add to `late` how far each arrival is behind its mean over the lanes, and count it in `seen`."""
@@ -155,26 +170,23 @@ def _tally(times: Floats, late: Floats, seen: Floats) -> None:
                 seen[node, lane] += 1
 
 
-@kernel
-def _summarise(
-    times: Floats, late: Floats, weights: Floats, unit: float, into: Forecast, column: int
-) -> None:
-    """Fill one column with the weighted moments of ``times - late``."""
+@summing_kernel
+def _summarise(times: Floats, late: Floats, weights: Floats, unit: float, into: Floats) -> None:
+    """Fill three rows, as in `Forecast`, with the weighted moments of ``times - late``."""
     n, lanes = times.shape
     for node in range(n):
-        whole = seen = first = second = 0.0
+        whole = seen = first = second = _F(0)
         for lane in range(lanes):
-            weight = weights[node, lane]
-            whole += weight
-            if times[node, lane] < np.inf:
-                time = np.float64(times[node, lane] - late[node, lane])
-                seen += weight
-                first += weight * time
-                second += weight * time * time
-        arrivals = seen / whole * lanes
-        mean = first / seen if seen else 0.0
-        variance = max(second / seen - mean * mean, 0.0) if seen else 0.0
-        into.mean[node, column] = mean
+            arrived = times[node, lane] < _F(np.inf)
+            whole += weights[node, lane]
+            seen += weights[node, lane] if arrived else _F(0)
+            first += weights[node, lane] * (times[node, lane] - late[node, lane]) if arrived else _F(0)
+        mean = first / seen if seen else _F(0)
+        for lane in range(lanes):
+            miss = times[node, lane] - late[node, lane] - mean
+            second += weights[node, lane] * miss * miss if miss < _F(np.inf) else _F(0)
+        arrivals, variance = seen / whole * lanes, second / seen if seen else _F(0)
+        into[0, node] = mean
         # A few arrivals say little about the variance, and none say nothing.
-        into.variance[node, column] = variance + unit**2 * (_LEAST_VARIANCE + 0.25 / (arrivals**2 + 0.01))
-        into.reach[node, column] = (arrivals + 0.25) / (lanes + 0.5)
+        into[1, node] = variance + unit**2 * (_LEAST_VARIANCE + 0.25 / (arrivals**2 + 0.01))
+        into[2, node] = (arrivals + 0.25) / (lanes + 0.5)

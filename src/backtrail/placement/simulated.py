@@ -22,12 +22,15 @@ _CASE_CELLS = 4e7  # Of cases x candidates.
 _SEARCH_STEPS = 3e10  # Of arcs x lanes x candidates.
 _SCREENING_STEPS = 6e9  # Of cases x nodes x readings.
 _FEWEST_CANDIDATES = 128
+_PLENTY, _FEW_MONITORS = 60, 20  # More candidates a monitor named sources no better.
+_STEPS_A_MONITOR = 4e8
 _NONE = np.empty(0, np.int64)
 
 
 def search(task: Task) -> Ints:
     """Choose greedily, improve by swaps, and order the result greedily."""
-    columns = _candidates(task, len(task.spreads))
+    enough = _PLENTY * _monitors(task) * task.effort if task.goal == "source" else np.inf
+    columns = _candidates(task, len(task.spreads), enough)
     market = _market(task, columns)
     rough, fine, pace = (_naming if task.goal == "source" else _noticing)(task, columns)
     chosen = grow(rough, market, _NONE, pace=pace)
@@ -55,7 +58,7 @@ def _naming(task: Task, columns: Ints) -> tuple[Standing, Standing, float]:
     n = task.network.n_nodes
     screened = min(SCREENED, len(task.existing) + task.most_monitors)
     count = _cases(task, columns, min(max(8 * n, 4000), 12_000, _SCREENING_STEPS / (n * screened)))
-    lanes = _lanes(task, columns, most=128)
+    lanes = _lanes(task, columns, 128, min(_SEARCH_STEPS, _STEPS_A_MONITOR * _monitors(task)))
     rough, fine = [], []
     for number, spread in enumerate(task.spreads):
         cases, forecast = Simulator(task, spread, lanes, CHOOSING, number).rehearse(columns, count)
@@ -66,7 +69,7 @@ def _naming(task: Task, columns: Ints) -> tuple[Standing, Standing, float]:
 
 def _noticing(task: Task, columns: Ints) -> tuple[Standing, Standing, float]:
     """As `_naming`. Here a monitor's own links weigh most, so they are drawn in several sets of lanes."""
-    lanes = _lanes(task, columns, most=512)
+    lanes = _lanes(task, columns, 512, _SEARCH_STEPS)
     sets = -(-lanes // 128)
     count = _cases(task, columns, 40_000) // sets + 1
     parts = [
@@ -78,23 +81,28 @@ def _noticing(task: Task, columns: Ints) -> tuple[Standing, Standing, float]:
     return goal, goal, 0.1
 
 
+def _monitors(task: Task) -> int:
+    """The number of monitors by which the work of naming sources is rationed."""
+    return max(task.most_monitors, _FEW_MONITORS)
+
+
 def _cases(task: Task, columns: Ints, wanted: float) -> int:
     """How many cases to simulate of each spread."""
     return int(min(wanted * task.effort, _CASE_CELLS / len(columns)) / len(task.spreads)) + 1
 
 
-def _lanes(task: Task, columns: Ints, most: int) -> int:
-    """How many lanes the searches can afford, in whole vectors."""
+def _lanes(task: Task, columns: Ints, most: int, funds: float) -> int:
+    """How many lanes the searches can afford for `funds` steps, in whole vectors."""
     steps = search_cost(task.network) * len(columns) * len(task.spreads)
-    return 16 * int(np.clip(min(_SEARCH_STEPS / steps, most) * task.effort / 16, 2, most / 4))
+    return 16 * int(np.clip(min(funds / steps, most) * task.effort / 16, 2, most / 4))
 
 
 def _market(task: Task, columns: Ints) -> Market:
     return Market(task.costs[columns], task.funds, owned=len(task.existing))
 
 
-def _candidates(task: Task, tables: int) -> Ints:
-    """The existing monitors, and then the nodes to choose from: all that are allowed, if they fit.
+def _candidates(task: Task, tables: int, enough: float = np.inf) -> Ints:
+    """The existing monitors, and then the nodes to choose from: all that are allowed, if few `enough`.
 
     Otherwise a third are those with the most links for their cost, and the rest are drawn in
     proportion to the prior over the cost.
@@ -106,7 +114,7 @@ def _candidates(task: Task, tables: int) -> Ints:
     if n > MOST_NODES or least > room:
         raise InputError(_too_large(task, room))
     usual = min(_CELLS / n, room, _SEARCH_STEPS * task.effort / (32 * search_cost(task.network) * tables))
-    size = max(least, int(usual))
+    size = max(least, int(min(usual, enough)))
     if size < len(allowed):
         costs = task.costs[allowed]
         keys = task.generator(CHOOSING).exponential(costs / (task.prior[allowed] + 0.1 / n))
