@@ -1,6 +1,6 @@
 """The suite's results as Markdown tables."""
 
-from itertools import product
+from itertools import pairwise, product
 
 from suite_inputs import FAMILIES
 from suite_jobs import JOBS
@@ -59,11 +59,20 @@ def print_tables(results):
             [f"`{job}`", *(cell(results.get((job, *column, nodes))) for column in columns)] for job in JOBS
         ]
         print_table(head, rows)
-    if len(sizes) > 2:
-        print(f"### Growth from {sizes[-2]:,} to {sizes[-1]:,} nodes\n")
-        defaults = [name for name, job in JOBS.items() if job.default]
-        sizes = [sizes[0], *sizes[-2:]]
+    defaults = [name for name, job in JOBS.items() if job.default]
+    steps = list(pairwise(sizes[1:]))
+    if steps:
+        print("### Growth\n")
         rows = [
-            [f"`{job}`", *(growth(results, job, family, sizes) for family in FAMILIES)] for job in defaults
+            [
+                f"`{job}`",
+                *(
+                    growth(results, job, family, [sizes[0], *step])
+                    for step, family in product(steps, FAMILIES)
+                ),
+            ]
+            for job in defaults
         ]
-        print_table(["Job", *FAMILIES], rows)
+        print_table(
+            ["Job", *(f"To {step[1]:,}: {family}" for step, family in product(steps, FAMILIES))], rows
+        )
