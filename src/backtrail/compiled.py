@@ -28,6 +28,7 @@ def _cached(function: F, options: dict[str, Any]) -> F:
     # Numba watches only the kernel's own file. Its cache is named after the function, so a
     # digest in the name stops a kernel from going stale when one that it imports changes.
     function.__qualname__ += f"_{_digest(_kernel_files(function))}"
+    options = options | {"no_cfunc_wrapper": True}
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No writable folder for the cache.
@@ -40,12 +41,31 @@ def inlined(function: F) -> F:
     It is compiled without reference counting, which would otherwise cost more than the helper
     itself when tuples of arrays are passed. So it cannot allocate or return an array.
     """
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return _helper(function, forceinline=True)
 
 
 def subroutine(function: F) -> F:
     """As `inlined`, for a helper too large to copy into each of its callers."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return _helper(function, forceinline=False)
+
+
+def _helper(function: F, forceinline: bool) -> F:
+    options = {
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+        "_nrt": False,
+        "forceinline": forceinline,
+    }
+    helper = numba.njit(**options, **_OPTIONS)(function)
+    # Numba would compile one copy for each width of integer, and each constant, that callers pass.
+    resolve = helper.get_call_template
+    helper.get_call_template = lambda types, named: resolve(tuple(map(_widened, types)), named)
+    return cast(F, helper)
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind) if isinstance(kind, numba.types.Literal) else kind
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
 
 
 def _kernel_files(function: Callable[..., Any]) -> frozenset[str]:
