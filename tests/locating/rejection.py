@@ -4,6 +4,7 @@ Each problem states its model twice: as a `Spread` for the locator, and as plain
 """
 
 import itertools
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,6 +35,7 @@ class Problem:
     spread: dict = field(default_factory=lambda: {"delay": "normal(1, 0.5)"})
     delays: object = normal
     transmission: object = lambda rng, runs: 1.0
+    dispersion: object = lambda rng, runs: 0.0
     period: object = lambda rng, shape: np.full(shape, np.inf)
     lag: object = lambda rng, shape: np.zeros(shape)
     via: dict = field(default_factory=dict)
@@ -41,6 +43,9 @@ class Problem:
     weights: list | None = None
     meaning: str | None = None
     reporting: float | None = None
+    missed: float = 0
+    false: float = 0
+    stray: float = 0
     options: dict = field(default_factory=dict)
 
     @property
@@ -59,6 +64,11 @@ class Problem:
         return bt.locate(network, readings, spread=bt.Spread(**self.spread), **self.options, **options)
 
 
+def _boosts(sd, rng, runs):
+    """A factor on each node's odds of transmitting."""
+    return np.exp(sd * rng.logistic(0, math.sqrt(3) / math.pi, (N, runs)))
+
+
 def _arrivals(problem, offsets, rng):
     """Bellman-Ford from `offsets`, which is nodes x runs; also the offer along each arc."""
     runs = offsets.shape[1]
@@ -66,7 +76,9 @@ def _arrivals(problem, offsets, rng):
     weights = np.resize(problem.weights or [1.0], len(arcs))[:, None]
     tails = np.array([u for u, _ in arcs])
     delays = problem.delays(rng, (len(arcs), runs)).astype(float)
-    chances = problem.transmission(rng, runs) * (weights if problem.meaning == "probability" else 1)
+    typical, boost = problem.transmission(rng, runs), _boosts(problem.dispersion(rng, runs), rng, runs)[tails]
+    chances = typical * boost / (1 - typical + typical * boost)
+    chances *= weights if problem.meaning == "probability" else 1
     if problem.meaning == "delay":
         delays *= weights
     if problem.meaning == "flow":
@@ -82,9 +94,10 @@ def _arrivals(problem, offsets, rng):
 
 def _likelihood(problem, sources, runs, rng):
     offsets = np.full((N, runs), np.inf)
-    offsets[list(sources)] = rng.permuted(
-        np.r_[np.zeros((1, runs)), rng.exponential(1, (len(sources) - 1, runs))], axis=0
-    )
+    later = rng.exponential(rng.choice([1, 0.05], runs), (len(sources) - 1, runs))
+    offsets[list(sources)] = rng.permuted(np.r_[np.zeros((1, runs)), later], axis=0)
+    if problem.missed or problem.false or problem.stray:
+        return _faulty_likelihood(problem, offsets + problem.options["start"], rng)
     times, offers = _arrivals(problem, offsets, rng)
     reports = times + problem.lag(rng, times.shape)
     agrees = np.ones(runs, dtype=bool)
@@ -117,14 +130,45 @@ def _likelihood(problem, sources, runs, rng):
     return agrees.mean()
 
 
+def _faulty_likelihood(problem, offsets, rng):
+    """For exact or silent readings that may be wrong, from a known start."""
+    runs, start = offsets.shape[1], problem.options["start"]
+    arrivals = {node: time for node, time in problem.times.items() if time is not None}
+    duration = problem.as_of - start + 0.5
+    strays = {node: rng.random(runs) < (0.5 if problem.stray else 0) for node in arrivals}
+    for node, time in arrivals.items():
+        offsets[node, strays[node]] = np.minimum(offsets[node, strays[node]], time)
+    times, weights = _arrivals(problem, offsets, rng)[0], np.ones(runs)
+    for node, time in problem.times.items():
+        if time is None:
+            weights *= np.where(times[node] > problem.as_of, 1, problem.missed)
+            continue
+        rate = problem.stray * len(arrivals) / len(problem.times) / duration
+        strayed = (times[node] == time) * rate * 2 * (time - start) / (problem.as_of - start)
+        right = np.where(strays[node], strayed, (abs(times[node] - time) < WINDOW) / (2 * WINDOW))
+        weights *= right * (1 - problem.missed) + problem.false / duration
+    return weights.mean()
+
+
+def weigh_sets(problem, runs=150_000, seed=0):
+    """The prior times the likelihood of each set of sources."""
+    rng, wanted = np.random.default_rng(seed), problem.options.get("sources", 1)
+    prior = problem.options.get("prior", "uniform")
+    arrivals = sum(time is not None for time in problem.times.values())
+    weights = {}
+    for count in range(1, arrivals + 1) if wanted == "auto" else [wanted]:
+        for sources in itertools.combinations(range(N), count):
+            weight = math.factorial(count) / (2 * N) ** count
+            weight *= 1 if prior == "uniform" else np.prod([prior[node] for node in sources])
+            weights[sources] = weight * _likelihood(problem, sources, runs // count**2, rng)
+    return weights
+
+
 def posterior(problem, runs=150_000, seed=0):
     """Each node's chance of being a source, scaled to add up to one."""
-    rng, count = np.random.default_rng(seed), problem.options.get("sources", 1)
-    prior = problem.options.get("prior", "uniform")
     chances = np.zeros(N)
-    for sources in itertools.combinations(range(N), count):
-        weight = 1 if prior == "uniform" else np.prod([prior[node] for node in sources])
-        chances[list(sources)] += weight * _likelihood(problem, sources, runs // count**2, rng)
+    for sources, weight in weigh_sets(problem, runs, seed).items():
+        chances[list(sources)] += weight
     return chances / chances.sum()
 
 
@@ -196,6 +240,8 @@ PROBLEMS = {
         13.0,
         {"delay": "normal(1, 0.5)", "transmission": "unknown"},
         transmission=_unknown_transmission,
+        dispersion=lambda rng, runs: rng.integers(1, 7, runs) / 2 * (rng.random(runs) < 0.5),
     ),
     "two sources": Problem({0: 11.0, 7: 11.2, 3: None}, 11.6, options={"sources": 2}),
+    "any number of sources": Problem({0: 11.0, 7: 11.2, 3: None}, 11.6, options={"sources": "auto"}),
 }

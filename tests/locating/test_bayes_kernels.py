@@ -8,6 +8,7 @@ from scipy import stats
 
 import backtrail as bt
 from backtrail.laws import Law
+from backtrail.location.bayes.broadcast import weigh_broadcasts
 from backtrail.location.bayes.chains import advance, start_chain
 from backtrail.location.bayes.density import log_arcs
 from backtrail.location.bayes.leaks import count_leaks
@@ -74,6 +75,26 @@ def test_the_running_density_matches_one_computed_from_scratch():
     assert reached.sum() > 5
     assert chain.nodes["hazard"][reached] == pytest.approx(hazards[reached], rel=0.03, abs=0.01)
     assert njit(lambda m, c: log_arcs(m, c))(model, chain) == pytest.approx(log_survival, rel=1e-3)
+
+
+def test_broadcasts_match_a_product_over_all_nodes():
+    graph, times = nx.gnm_random_graph(30, 70, seed=1), {3: 1.0, 8: 2.1, 9: 2.1, 20: 3.7, 21: 4.9}
+    scene = scene_of(graph, times, None, unlisted="unreported")
+
+    def earlier(node, among):
+        return sum(times.get(other, np.inf) < times[node] for other in among)
+
+    def likelihood(source, rate):
+        total = 0.4 * 0.02 ** min(earlier(source, times), 3) if source in times else 0.6
+        for node in set(graph) - {source}:
+            unlisted = 25 / 30 * np.exp(-0.05 * earlier(node, graph[node])) if node in times else 1
+            unlisted *= np.exp(-rate * graph.has_edge(source, node))
+            total *= 1 - unlisted if node in times else unlisted
+        return total
+
+    exact = np.array([sum(likelihood(node, rate) for rate in np.geomspace(0.003, 1, 12)) for node in graph])
+    expected = 0.7 * exact / exact.sum() + 0.3 * exact**0.5 / (exact**0.5).sum()
+    np.testing.assert_allclose(weigh_broadcasts(scene).chances, expected)
 
 
 def test_leaks_count_watched_neighbours_exactly():

@@ -26,7 +26,7 @@ def test_an_unknown_spread_is_inferred(variability, transmission):
 
 def test_what_is_stated_is_not_inferred():
     found = bt.locate(LINE, FROM_TEN, spread=bt.Spread("gamma(1, 0.2)", "unknown"))
-    assert list(found.parameters) == ["transmission"]
+    assert list(found.parameters) == ["transmission", "dispersion"]
 
 
 @pytest.mark.parametrize("spread", [NARROW, None])
@@ -46,6 +46,33 @@ def test_rounded_times_are_noticed():
     readings = outbreak().readings
     rounded = {node: time and float(round(time)) for node, time in times_of(readings).items()}
     assert any("grid of 1" in line for line in bt.locate(WORLD, rounded, spread=NARROW).summary())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_coarse_times_are_not_taken_for_an_instant_spread_along_missing_links(seed):
+    network = bt.Network.from_networkx(nx.barabasi_albert_graph(400, 3, seed=1))
+    (case,) = bt.simulate_cases(network, NARROW, cases=1, monitors=0.3, cutoff=3.2, seed=seed)
+    rounded = {node: time and float(round(time)) for node, time in times_of(case.readings).items()}
+    found = bt.locate(network, rounded, method="simulated")
+    assert holds(found.parameters["mean delay"], 1, slack=0.5)
+
+
+def test_a_source_that_broadcasts_is_found_on_a_partial_network():
+    rng, graph = np.random.default_rng(0), nx.gnm_random_graph(600, 900, seed=0)
+    followers = {hub: rng.choice(range(10, 600), 40, replace=False).tolist() for hub in range(10)}
+    graph.add_edges_from((hub, node) for hub, nodes in followers.items() for node in nodes)
+    cases = {*followers[3][:10], *rng.choice(range(10, 600), 25).tolist()}
+    found = bt.locate(
+        graph, bt.Readings({node: rng.lognormal(0, 2) for node in cases}, unlisted="unreported")
+    )
+    assert found.best == 3
+    assert found.cannot_tell is None
+
+
+def test_a_random_list_of_cases_gives_cannot_tell():
+    rng = np.random.default_rng(0)
+    cases = {node: rng.random() for node in rng.choice(WORLD.labels, 40, replace=False).tolist()}
+    assert bt.locate(WORLD, bt.Readings(cases, unlisted="unreported")).cannot_tell
 
 
 def test_the_share_of_cases_listed_is_inferred():

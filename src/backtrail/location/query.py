@@ -72,7 +72,7 @@ class Posterior:
         When the spread began, on the readings' clock.
     parameters
         What was inferred, among ``mean delay``, ``variability`` (sd / mean), ``transmission``,
-        ``lag`` and ``reporting``.
+        ``dispersion`` (the sd of its log-odds among nodes), ``lag`` and ``reporting``.
     doubts
         For each reading, the chance that it is wrong.
     source_counts

@@ -51,6 +51,12 @@ def draw_lanes(outgoing: Adjacency, dynamics: Dynamics, lanes: int, stream: Stre
     return LaneDelays(pool, offsets)
 
 
+def lane_table(rows: int, lanes: int) -> Floats:
+    """An empty table of times that starts on a cache line, which makes `relax_lanes` quicker."""
+    room = np.empty(rows * lanes + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: rows * lanes].reshape(rows, lanes)
+
+
 @inlined
 def _relax(near: Floats, delays: Floats, far: Floats) -> bool:
     improved = False

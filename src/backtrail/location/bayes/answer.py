@@ -15,7 +15,7 @@ from .notes import explain
 from .scene import Scene
 from .search import Survey
 from .symmetry import share_among_twins
-from .unknowns import FALSE, LAG, REPORTING, SCALE, SHAPE, TRANSMISSION, VARIABILITIES
+from .unknowns import DISPERSION, FALSE, LAG, REPORTING, SCALE, SHAPE, TRANSMISSION, VARIABILITIES
 
 _DRAWS = 1000
 _SHORTLIST = 10
@@ -32,11 +32,11 @@ def share_at_edge(scene: Scene, accounts: Accounts) -> float:
 
 def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimate:
     """Put together all that is reported."""
-    query, accounts, window = scene.query, survey.accounts, scene.window
+    query, accounts, window = scene.query, survey.accounts.hedged(survey.hedge), scene.window
     no_pattern = chance_of_no_pattern(scene, accounts) if scene.unknowns.is_open(FALSE) else 0.0
     no_pattern = min(no_pattern, 0.99)  # What is left keeps the ranks.
-    outside = share_at_edge(scene, accounts) / 2
-    probabilities = _probabilities(scene, survey, outside, no_pattern)
+    outside = share_at_edge(scene, survey.accounts) / 2
+    probabilities = _probabilities(scene, accounts, survey.faint, outside, no_pattern)
 
     by_count = np.bincount(accounts.counts, accounts.weights)
     source_counts = {
@@ -65,12 +65,14 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
     return Estimate(probabilities, probabilities, sources if count > 1 else None, notes, posterior)
 
 
-def _probabilities(scene: Scene, survey: Survey, outside: float, no_pattern: float) -> Floats:
+def _probabilities(
+    scene: Scene, accounts: Accounts, faint: Floats, outside: float, no_pattern: float
+) -> Floats:
     """They add up to one, unless the user asked for several sources: then to the number of them."""
-    chances = survey.accounts.chances(len(scene.members), shared=scene.query.sources is None)
+    chances = accounts.chances(len(scene.members), shared=scene.query.sources is None)
     total = chances.sum()
     probabilities = np.zeros(len(scene.prior))
-    probabilities[scene.members] = share_among_twins(scene, chances + survey.faint)
+    probabilities[scene.members] = share_among_twins(scene, chances + faint)
     if scene.is_local:
         probabilities += total * (outside + 1e-14) * scene.prior
     allowed = scene.prior > 0
@@ -109,6 +111,7 @@ def _parameters(scene: Scene, drawn: Accounts) -> dict[str, Interval]:
         SCALE: ("growth time" if scene.dynamics.growth else "mean delay", values[:, SCALE] * unit),
         SHAPE: ("variability", np.array(VARIABILITIES)[values[:, SHAPE].astype(int)]),
         TRANSMISSION: ("transmission", values[:, TRANSMISSION]),
+        DISPERSION: ("dispersion", values[:, DISPERSION] * (values[:, TRANSMISSION] < 1)),
         LAG: ("lag", values[:, LAG] * unit),
         REPORTING: ("reporting", values[:, REPORTING]),
     }
@@ -141,13 +144,24 @@ def _best(chances: Floats) -> tuple[Ints, Floats]:
     return nodes, chances[nodes]
 
 
+def _leaders(accounts: Accounts, count: int, n: int) -> Ints:
+    """The likeliest sources, passing over any that is mostly the rival of one already taken."""
+    chances, leaders = accounts.chances(n, shared=False), np.empty(count, int)
+    for slot in range(count):
+        leaders[slot] = chances.argmax()
+        beside = accounts.rows((accounts.sources == leaders[slot]).any(axis=1)).totalling(1)
+        chances = np.minimum(chances, 2 * beside.chances(n, shared=False) + 0.2 * chances)
+        chances[leaders[: slot + 1]] = -1
+    return leaders
+
+
 def _shortlists(scene: Scene, accounts: Accounts, count: int) -> list[tuple[Ints, Floats]]:
-    """Match the sources of every account to those of the likeliest one, by distance."""
+    """Match the sources of every account to the leaders, by distance."""
     from scipy.optimize import linear_sum_assignment
 
     accounts = accounts.rows(accounts.counts == count).totalling(1)
     sets, rows = np.unique(np.sort(accounts.sources[:, :count]), axis=0, return_inverse=True)
-    leaders = sets[np.log(accounts.chances(len(scene.members))[sets]).sum(axis=1).argmax()]
+    leaders = _leaders(accounts, count, len(scene.members))
     distances = np.minimum([distances_from(scene, leader[None])[scene.members] for leader in leaders], 1e9)
     chances = np.zeros((count, len(scene.prior)))
     for sources, weight in zip(sets, np.bincount(rows, accounts.weights), strict=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...compiled import kernel
+from ...compiled import inlined, kernel
 from ...parallel import stop_if_abandoned
 from ...simulation.streams import Stream
 from ...spread import Dynamics
@@ -13,12 +13,12 @@ from .accounts import Accounts
 from .density import log_arcs, log_source_prior, reading_factors
 from .growth import Growth, grow, lay_routes
 from .model import COUNT, STATE, Chain, Model
-from .moves import move_unknowns, sweep_times
+from .moves import move_unknowns, sweep_nodes
 from .scene import ARRIVED, SILENT, Scene
 from .source_moves import move_source, toggle_sources
-from .unknowns import LAG, SCALE, SHAPE, TRANSMISSION
+from .unknowns import DISPERSION, LAG, SCALE, SHAPE, TRANSMISSION
 
-_SOURCE_MOVES = 8
+_SOURCE_MOVES = 10
 
 
 class Trace(NamedTuple):
@@ -56,15 +56,26 @@ def start_chain(scene: Scene, model: Model, accounts: Accounts, row: int, stream
 
     grown = _first_outbreak(scene, model, dynamics, sources, accounts.start[row], values[LAG], stream)
     state = np.zeros(len(model.nodes), STATE)
-    state["time"], state["period"] = grown.times, grown.periods
+    state["time"], state["vigour"] = grown.times, 0.5
+    if law := scene.unknowns.period_law:
+        reached, periods = grown.order, grown.periods[grown.order]
+        state["vigour"][reached] = np.clip(
+            (law.cdf(periods) + law.cdf(periods - law.step)) / 2, 1e-6, 1 - 1e-6
+        )
     state["source"][sources] = True
     room = np.zeros(len(model.log_count_priors), np.int32)
     room[: len(sources)] = sources
-    chain = Chain(
-        state, room, rungs, values, np.empty(np.diff(model.outgoing.indptr).max() + len(rungs)), stream
-    )
+    pending = np.zeros(np.diff(model.outgoing.indptr).max() + len(rungs))
+    chain = Chain(state, *map(_apart, (room, rungs, values, pending, stream)))
     advance(model, chain, 0)
     return chain
+
+
+def _apart(array: np.ndarray) -> np.ndarray:
+    """A copy that shares no cache line with another chain's, which would stall both threads."""
+    room = np.empty(len(array) + 64, array.dtype)[32:-32]
+    room[:] = array
+    return room
 
 
 def _first_outbreak(
@@ -102,7 +113,7 @@ def advance(model: Model, chain: Chain, sweeps: int, held: bool = False) -> Trac
         np.zeros(len(model.nodes)),
     )
     unknowns = np.flatnonzero(np.isfinite(model.log_priors[:, 1:2]).any(axis=1) & (not held))
-    _advance(model, chain, unknowns[unknowns > TRANSMISSION], held, trace)
+    _advance(model, chain, unknowns[unknowns > DISPERSION], held, trace)
     return trace
 
 
@@ -114,21 +125,28 @@ def _advance(model: Model, chain: Chain, unknowns: Ints, held: bool, trace: Trac
             log_source_prior(model, chain)
         if sweep == len(trace.values):
             break
-        sweep_times(model, chain)
+        sweep_nodes(model, chain)
         for _ in range((2 if held else _SOURCE_MOVES) * int(chain.values[COUNT])):
             move_source(model, chain, held)
         if not held and sweep % 4 == 0:
             toggle_sources(model, chain)
-        if not held:
-            move_unknowns(model, chain, SCALE, TRANSMISSION + 1)
+        if not held and sweep % 2 == 1:
+            move_unknowns(model, chain, SCALE, DISPERSION + 1, 3)
         if len(unknowns):
-            move_unknowns(model, chain, unknowns[sweep % len(unknowns)], unknowns[sweep % len(unknowns)] + 1)
+            unknown = unknowns[sweep % len(unknowns)]
+            move_unknowns(model, chain, unknown, unknown + 1, 1)
 
         for slot in range(int(chain.values[COUNT])):
             trace.sources[sweep, slot] = chain.sources[slot]
         for place in range(len(chain.values)):
             trace.values[sweep, place] = chain.values[place]
-        for node in range(len(model.nodes)):
-            if chain.nodes[node].time < np.inf or model.nodes[node].kind == ARRIVED:
-                right, wrong = reading_factors(model, chain, node, chain.nodes[node].time)
-                trace.doubts[node] += wrong / (right + wrong)
+        if sweep % 4 == 0:
+            _add_doubts(model, chain, min(4, len(trace.values) - sweep), trace.doubts)
+
+
+@inlined
+def _add_doubts(model: Model, chain: Chain, sweeps: int, doubts: Floats) -> None:
+    for node in range(len(model.nodes)):
+        if chain.nodes[node].time < np.inf or model.nodes[node].kind == ARRIVED:
+            right, wrong = reading_factors(model, chain, node, chain.nodes[node].time)
+            doubts[node] += sweeps * wrong / (right + wrong)

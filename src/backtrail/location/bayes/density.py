@@ -10,10 +10,11 @@ import math
 import numpy as np
 
 from ...compiled import inlined, subroutine
+from ...simulation.draws import quantile
 from .leaks import one_delay
-from .model import COUNT, FIRST, LAG_LAW, SURVIVAL_CELLS, Chain, Model
+from .model import COUNT, FIRST, LAG_LAW, PERIOD_LAW, SURVIVAL_CELLS, Chain, Model
 from .scene import ARRIVED, HIDDEN, SILENT
-from .unknowns import FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION
+from .unknowns import DISPERSION, FALSE, LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION
 
 _SURE = 1 - 1e-6
 """No link is taken as quite certain, so that no state is impossible and a chain can leave any."""
@@ -23,6 +24,11 @@ _ORPHAN = 1e-60
 
 _ROUNDING = 1e-11
 """A running sum of hazards below this is only what rounding left of it."""
+
+_TOGETHER = 0.05
+"""How far apart, in hops, sources start if they start together."""
+
+_LOGISTIC_SD = math.pi / math.sqrt(3)
 
 
 @inlined
@@ -37,20 +43,34 @@ def _survival(model: Model, law: int | np.uint32, x: float) -> tuple[float, floa
 
 
 @inlined
-def arc_chance(model: Model, chain: Chain, arc: int) -> float:
-    """The chance that `arc` transmits, if its tail never recovers."""
-    return chain.values[TRANSMISSION] * model.arcs[arc].chance * _SURE
+def traits(model: Model, chain: Chain, vigour: float) -> tuple[float, float]:
+    """For how long a node of this `vigour` can transmit, and the chance that its links do."""
+    period, chance = np.inf, chain.values[TRANSMISSION]
+    if model.constants.typical_period < np.inf:
+        period = quantile(model.quantiles[PERIOD_LAW], model.constants.period_step, vigour)
+    if chain.values[DISPERSION] > 0 and chance < 1:
+        odds = chance * (vigour / (1 - vigour)) ** (chain.values[DISPERSION] / _LOGISTIC_SD)
+        chance = odds / (odds + 1 - chance)
+    return period, chance
 
 
 @inlined
-def passage(model: Model, chain: Chain, arc: int, gap: float, period: float) -> tuple[float, float]:
+def arc_chance(model: Model, arc: int, chance: float) -> float:
+    """The chance that `arc` transmits, if its tail has this `chance` and never recovers."""
+    return chance * model.arcs[arc].chance * _SURE
+
+
+@inlined
+def passage(
+    model: Model, chain: Chain, arc: int, gap: float, period: float, chance: float
+) -> tuple[float, float]:
     """The survival and the hazard of `arc`, a time `gap` after its tail was reached.
 
     For discrete delays, survival is until just before `gap`, and the hazard h fires with chance 1 - exp(-h).
     """
     if not gap > 0:
         return 1.0, 0.0
-    constants, law, chance = model.constants, np.uint32(chain.rungs[SHAPE]), arc_chance(model, chain, arc)
+    constants, law, chance = model.constants, np.uint32(chain.rungs[SHAPE]), arc_chance(model, arc, chance)
     wait, pace = min(gap, period), model.arcs[arc].pace / chain.values[SCALE]
     if constants.step > 0:
         steps, most = np.rint(gap / constants.step), np.floor(period / constants.step + 1e-9)
@@ -76,6 +96,13 @@ def firing(model: Model, hazard: float) -> float:
 
 
 @inlined
+def _guess(model: Model, node: int) -> float:
+    """The chance that a reading which the network does not explain names the direction that it does."""
+    senders = model.incoming.indptr[node + 1] - model.incoming.indptr[node]
+    return 1 / max(senders, 1) if model.nodes[node].via >= 0 else 1.0
+
+
+@inlined
 def arrival_factor(model: Model, chain: Chain, node: int, time: float, hazard: float) -> float:
     """The factor of a reached node that is no source: it came along an arc, or along a missing link.
 
@@ -85,7 +112,7 @@ def arrival_factor(model: Model, chain: Chain, node: int, time: float, hazard: f
     if model.nodes[node].kind != ARRIVED:
         return firing(model, hazard) + _ORPHAN
     ramp = max(2 * (time - constants.stray_from) / (constants.cut - constants.stray_from), 0.02)
-    return firing(model, hazard) + chain.values[STRAY] * constants.stray_rate * ramp
+    return firing(model, hazard) + chain.values[STRAY] * constants.stray_rate * ramp * _guess(model, node)
 
 
 @inlined
@@ -114,7 +141,8 @@ def reading_factors(model: Model, chain: Chain, node: int, time: float) -> tuple
         right = agreement(model, chain, node, time) * (1 - values[MISSED]) * values[REPORTING]
         if chain.nodes[node].source and known.high < time < np.inf:
             right = model.constants.dormancy / model.constants.duration
-        return right, values[FALSE] / (model.constants.duration if known.low > -np.inf else 1.0)
+        wrong = values[FALSE] * _guess(model, node)
+        return right, wrong / model.constants.duration if known.low > -np.inf else wrong
     if known.kind == HIDDEN:
         return 1.0, 0.0
     due = _reported_by(model, chain, known.low - time)
@@ -130,11 +158,10 @@ def _log_unleaked(model: Model, chain: Chain, node: int, time: float) -> float:
     log, heard = 0.0, values[REPORTING] * (1 - values[MISSED])
     for hops in range(1, model.leaks.shape[1] + 1):
         if model.leaks[node, hops - 1] > 0:
-            passed = (
-                1 - passage(model, chain, arc, one_delay(gap, hops, hop), model.constants.typical_period)[0]
-            )
+            wait, period = one_delay(gap, hops, hop), model.constants.typical_period
+            passed = 1 - passage(model, chain, arc, wait, period, values[TRANSMISSION])[0]
             log += model.leaks[node, hops - 1] * math.log1p(-heard * passed)
-        heard *= arc_chance(model, chain, arc)
+        heard *= arc_chance(model, arc, values[TRANSMISSION])
     return log
 
 
@@ -170,7 +197,7 @@ def inflow(model: Model, chain: Chain, node: int, time: float) -> tuple[float, f
         sender = chain.nodes[incoming.nodes[entry]]
         if sender.time < until:
             arc = incoming.arcs[entry]
-            survival, rate = passage(model, chain, arc, until - sender.time, sender.period)
+            survival, rate = passage(model, chain, arc, until - sender.time, sender.period, sender.chance)
             log, product = _times(log, product, survival)
             hazard += rate
             trusted += rate * model.arcs[arc].trust
@@ -178,20 +205,21 @@ def inflow(model: Model, chain: Chain, node: int, time: float) -> tuple[float, f
 
 
 @inlined
-def outflow_change(model: Model, chain: Chain, node: int, time: float, period: float) -> float:
-    """The log-ratio, over the arcs from `node` and their heads, of giving it a new time and period.
+def outflow_change(model: Model, chain: Chain, node: int, time: float, vigour: float) -> float:
+    """The log-ratio, over the arcs from `node` and their heads, of giving it a new time and vigour.
 
     The heads' new hazards are left in `Chain.pending`, for `settle`.
     """
     state, first = chain.nodes[node], model.outgoing.indptr[node]
+    period, chance = traits(model, chain, vigour)
     log, product = 0.0, 1.0
     for arc in range(first, model.outgoing.indptr[node + 1]):
         other = model.outgoing.nodes[arc]
         head = chain.nodes[other]
         until, hazard = min(head.time, model.constants.end), head.hazard
         if until > min(time, state.time):
-            old, old_rate = passage(model, chain, arc, until - state.time, state.period)
-            new, new_rate = passage(model, chain, arc, until - time, period)
+            old, old_rate = passage(model, chain, arc, until - state.time, state.period, state.chance)
+            new, new_rate = passage(model, chain, arc, until - time, period, chance)
             if head.time < np.inf:
                 hazard += (new_rate - old_rate) * model.arcs[arc].trust
                 if not head.source:
@@ -203,7 +231,7 @@ def outflow_change(model: Model, chain: Chain, node: int, time: float, period: f
 
 
 @inlined
-def settle(model: Model, chain: Chain, node: int, time: float, period: float, hazard: float) -> None:
+def settle(model: Model, chain: Chain, node: int, time: float, vigour: float, hazard: float) -> None:
     """Make the change that `outflow_change` has just weighed."""
     state, first = chain.nodes[node], model.outgoing.indptr[node]
     turned = int(time < np.inf) - int(state.time < np.inf)
@@ -211,14 +239,15 @@ def settle(model: Model, chain: Chain, node: int, time: float, period: float, ha
         head = chain.nodes[model.outgoing.nodes[arc]]
         head.hazard = chain.pending[arc - first]
         head.exposed += turned
-    state.time, state.period, state.hazard = time, period, hazard
+    state.time, state.vigour, state.hazard = time, vigour, hazard
+    state.period, state.chance = traits(model, chain, vigour)
 
 
 @subroutine
 def log_source_prior(model: Model, chain: Chain) -> float:
     """The log-prior of the number of sources and their times; this also updates the first time.
 
-    The first starts at any time, and each other about one hop later.
+    The first starts at any time. The others start about one hop later, or else nearly with it.
     """
     constants, count = model.constants, int(chain.values[COUNT])
     first, total = np.inf, 0.0
@@ -227,29 +256,34 @@ def log_source_prior(model: Model, chain: Chain) -> float:
     chain.values[FIRST] = first
     if not constants.earliest <= first <= constants.latest:
         return -np.inf
-    log, wait = (
-        model.log_count_priors[count] - (total - count * first) / (constants.hop * chain.values[SCALE]),
-        1.0,
-    )
-    for others in range(1, count):
-        wait = constants.hop * chain.values[SCALE] / (constants.step if constants.step > 0 else 1.0)
-        log += np.log(others / wait)
-    return log
+    if count == 1:
+        return model.log_count_priors[count]
+    hop, density = constants.hop * chain.values[SCALE], 0.0
+    for wait in hop, _TOGETHER * hop:
+        rate = -math.expm1(-constants.step / wait) if constants.step > 0 else 1 / wait
+        density += math.exp((count * first - total) / wait) * rate ** (count - 1) / 2
+    return model.log_count_priors[count] + math.lgamma(count) + np.log(density + 1e-300)
 
 
 @subroutine
 def log_arcs(model: Model, chain: Chain) -> float:
-    """The log-survival of all arcs. This also recomputes every node's hazard."""
+    """The log-survival of all arcs. This also recomputes every node's hazard and traits."""
     for node in range(len(chain.nodes)):
         chain.nodes[node].hazard, chain.nodes[node].exposed = 0.0, 0
     log, product = 0.0, 1.0
     for node in range(len(chain.nodes)):
         state = chain.nodes[node]
         if state.time < np.inf:
+            state.period, state.chance = traits(model, chain, state.vigour)
             for arc in range(model.outgoing.indptr[node], model.outgoing.indptr[node + 1]):
                 head = chain.nodes[model.outgoing.nodes[arc]]
                 survival, rate = passage(
-                    model, chain, arc, min(head.time, model.constants.end) - state.time, state.period
+                    model,
+                    chain,
+                    arc,
+                    min(head.time, model.constants.end) - state.time,
+                    state.period,
+                    state.chance,
                 )
                 log, product = _times(log, product, survival)
                 head.hazard += rate * model.arcs[arc].trust

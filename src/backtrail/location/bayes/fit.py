@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from .accounts import Accounts
+from .broadcast import may_broadcast, weigh_broadcasts
 from .region import search_ball, spread_over
 from .scene import ARRIVED, Scene
 
@@ -15,6 +16,9 @@ _LEAST_ARRIVALS = 8
 _MOST_ARRIVALS = 64
 _SOURCES_TRIED = 6
 _BALL = 30_000
+_BROADCAST_DOUBT = 2.5
+"""A faint broadcast looks like no pattern at all, so more evidence is asked of one."""
+
 _DECAYS = np.array([0.2, 0.5, 1, 2, 4, 8])[:, None]
 """How quickly, for each hop from the source, the chance of being the next one reached may fall."""
 
@@ -52,6 +56,8 @@ def chance_of_no_pattern(scene: Scene, accounts: Accounts) -> float:
     log_factor = max(
         log_factor, _log_ratio(scene, arrivals, distances_from(scene, hub)) - np.log(len(scene.prior))
     )
+    if may_broadcast(scene):
+        log_factor = max(log_factor, weigh_broadcasts(scene).log_factor - _BROADCAST_DOUBT)
     # A real spread shows itself ever more clearly as arrivals add up, so more evidence is asked of many.
     asked = min(0.35 * (count - 20), -1.0)
     return float(np.exp(-np.logaddexp(0, 3 * (log_factor - asked))))

@@ -199,8 +199,10 @@ def _filter(
         gap = (((low + high) / 2 if timed else low if high == np.inf else high) - mean[column]) / sd
         # The share of the variance that has the shape of the draws. The kernel takes the rest.
         noise = _noise(columns, setting, column) + min(covariance[count, count], 0.5 * variance)
-        smooth = min(max(_BANDWIDTH, noise / variance), 1.0)
-        density, below = _smoothed(draws, column, gap, smooth)
+        if timed and high - low > sd:
+            density, below = _within(draws, column, gap, (high - low) / sd, noise / variance), 0.0
+        else:
+            density, below = _smoothed(draws, column, gap, noise / variance)
         if timed:
             agrees = share * density / sd
             factor = agrees + wrong
@@ -304,9 +306,19 @@ def _condition(mean: Floats, covariance: Floats, column: int, shift: float, narr
             row[place] -= step * rest[place]
 
 
+@inlined
+def _within(draws: _Draws, column: int, gap: float, width: float, smooth: float) -> float:
+    """As the density of `_smoothed`, for a wide range, over which a kernel would be too peaked."""
+    rest = max(1 - width * width / 12, 0.01)  # The share of the variance that is not the range's.
+    smooth, sd = (smooth - 1 + rest) / rest, np.sqrt(rest)
+    above = _smoothed(draws, column, (gap + width / 2) / sd, smooth)[1]
+    return max(above - _smoothed(draws, column, (gap - width / 2) / sd, smooth)[1], 0.0) / width
+
+
 @summing_kernel
 def _smoothed(draws: _Draws, column: int, gap: float, smooth: float) -> tuple[float, float]:
     """The density and distribution at `gap` of the standardised draws plus Student noise (4 degrees)."""
+    smooth = min(max(_BANDWIDTH, smooth), 1.0)
     width = np.sqrt(smooth) * 0.8
     stretch = np.float32(np.sqrt((1 - smooth) / draws.covariance[column, column]) / width)
     centre = np.float32(gap / width)

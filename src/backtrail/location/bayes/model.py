@@ -11,7 +11,7 @@ from ...network import Adjacency
 from ...simulation.streams import Stream
 from .accounts import Accounts
 from .scene import ARRIVED, Scene
-from .unknowns import FALSE, LAG, SCALE, TRANSMISSION
+from .unknowns import FALSE, LAG, SCALE, STRAY, TRANSMISSION, WRONG_DIRECTION
 
 SURVIVAL_CELLS = 1024
 """A survival table holds P(wait > x means) at evenly spaced values of ``x / (1 + x)``."""
@@ -23,17 +23,21 @@ ARC = np.dtype([("pace", "f4"), ("chance", "f4"), ("trust", "f4")])
 """One over an arc's mean delay, its own chance of transmitting, and its weight under a recorded direction."""
 
 STATE = np.dtype(
-    [("time", "f8"), ("hazard", "f8"), ("period", "f8"), ("exposed", "i4"), ("source", "?")], align=True
+    [
+        *((name, "f8") for name in ("time", "hazard", "vigour", "period", "chance")),
+        ("exposed", "i4"),
+        ("source", "?"),
+    ],
+    align=True,
 )
-"""When a node was reached, the summed hazard of its in-arcs then, and for how long it can transmit.
+"""When a node was reached, the summed hazard of its in-arcs then, and how infectious it is.
 
-`exposed` counts its reached in-neighbours.
+`vigour` is its rank among all nodes, from 0 to 1. It sets the `period` for which the node can transmit,
+and the `chance` that its links do. `exposed` counts its reached in-neighbours.
 """
 
-FIRST, COUNT = 8, 9
+FIRST, COUNT = STRAY + 1, STRAY + 2
 """After the unknowns, `Chain.values` holds the time of the first source and the number of sources."""
-
-_WRONG_DIRECTION = 0.002
 
 
 class Constants(NamedTuple):
@@ -65,12 +69,16 @@ class Constants(NamedTuple):
 
 
 class Model(NamedTuple):
-    """All that the density of the hidden arrival times depends on."""
+    """All that the density of the hidden arrival times depends on.
+
+    `attention` is the chance that a sweep visits each node. It changes only how quickly chains mix.
+    """
 
     outgoing: Adjacency
     incoming: Adjacency
     arcs: np.ndarray
     nodes: np.ndarray
+    attention: Floats
     leaks: Floats
     survival: Floats
     quantiles: Floats
@@ -113,7 +121,7 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
     arcs["pace"] = 1 / (laws[0].mean * np.maximum(dynamics.stretch if len(dynamics.stretch) else 1, 1e-12))
 
     nodes = scene.nodes.copy()
-    distrust = _WRONG_DIRECTION if unknowns.is_open(FALSE) else 1e-9
+    distrust = WRONG_DIRECTION if unknowns.is_open(FALSE) else 1e-9
     via = nodes["via"][network.outgoing.nodes]
     arcs["trust"][: len(via)] = np.where((via < 0) | (via == network.arc_tails), 1, distrust)
     nodes["prior"] *= np.where(nodes["via"] < 0, 1, distrust)
@@ -135,6 +143,7 @@ def build_model(scene: Scene, accounts: Accounts) -> Model:
         incoming=_unsigned(network.incoming),
         arcs=arcs,
         nodes=nodes,
+        attention=np.ones(len(nodes)),
         leaks=scene.leaks,
         survival=np.array([_survival(law) for law in (*laws, period)]),
         quantiles=np.array([*(law.quantiles / law.mean for law in laws), period.quantiles]),

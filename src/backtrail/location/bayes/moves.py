@@ -18,9 +18,9 @@ from .density import (
     outflow_change,
     settle,
 )
-from .model import FIRST, LAG_LAW, PERIOD_LAW, Chain, Model
+from .model import FIRST, LAG_LAW, Chain, Model
 from .scene import ARRIVED, SILENT
-from .unknowns import LAG, REPORTING, SCALE, SHAPE, TRANSMISSION
+from .unknowns import DISPERSION, LAG, REPORTING, SCALE, SHAPE, TRANSMISSION
 
 
 @inlined
@@ -45,11 +45,9 @@ def delay_at(model: Model, chain: Chain, arc: int, level: float) -> float:
 
 
 @inlined
-def fresh_period(model: Model, chain: Chain) -> float:
-    """An infectious period from its prior, which therefore cancels in every ratio."""
-    if model.constants.typical_period == np.inf:
-        return np.inf
-    return quantile(model.quantiles[PERIOD_LAW], model.constants.period_step, uniform(chain.stream))
+def fresh_vigour(chain: Chain) -> float:
+    """A vigour from its prior, which therefore cancels in every ratio."""
+    return max(uniform(chain.stream), 1e-12)
 
 
 @inlined
@@ -62,7 +60,7 @@ def fresh_arrival(model: Model, chain: Chain, node: int) -> float:
     for entry in range(incoming.indptr[node], incoming.indptr[node + 1]):
         sender = chain.nodes[incoming.nodes[entry]]
         if sender.time < first:
-            level = uniform(chain.stream) / arc_chance(model, chain, incoming.arcs[entry])
+            level = uniform(chain.stream) / arc_chance(model, incoming.arcs[entry], sender.chance)
             if level < 1:
                 delay = delay_at(model, chain, incoming.arcs[entry], level)
                 if delay <= sender.period:
@@ -101,31 +99,42 @@ def is_pinned(model: Model, chain: Chain, node: int) -> bool:
 
 
 @subroutine
-def sweep_times(model: Model, chain: Chain) -> None:
-    """Propose a new time for each node that is, or could be, reached and is no source."""
+def sweep_nodes(model: Model, chain: Chain) -> None:
+    """Propose new times and vigours for the nodes that are, or could be, reached."""
+    uneven = chain.values[DISPERSION] > 0 and chain.values[TRANSMISSION] < 1
+    varied = 0.3 * (uneven or model.constants.typical_period < np.inf)
     for node in range(len(chain.nodes)):
         state, known = chain.nodes[node], model.nodes[node]
-        if state.source or (state.exposed == 0 and state.time == np.inf and known.kind != ARRIVED):
+        if state.exposed == 0 and state.time == np.inf and known.kind != ARRIVED:
             continue
-        if (
-            model.constants.typical_period < np.inf
-            or not is_pinned(model, chain, node)
-            or uniform(chain.stream) < 0.2
-        ):
+        choice = uniform(chain.stream) / model.attention[node]
+        if choice < varied:
+            if state.time < np.inf:
+                _move_vigour(model, chain, node)
+        elif choice < varied + (0.2 if is_pinned(model, chain, node) else 1 - varied) and not state.source:
             _move_time(model, chain, node, known.kind == ARRIVED and known.low > -np.inf)
+
+
+@subroutine
+def _move_vigour(model: Model, chain: Chain, node: int) -> None:
+    """Take a symmetric step in the log-odds of a node's vigour."""
+    state = chain.nodes[node]
+    odds = state.vigour / (1 - state.vigour) * math.exp(5 * (uniform(chain.stream) - 0.5))
+    vigour = odds / (1 + odds)
+    log_prior = np.log(vigour * (1 - vigour) / (state.vigour * (1 - state.vigour)))
+    if accepts(chain, log_prior + outflow_change(model, chain, node, state.time, vigour)):
+        settle(model, chain, node, state.time, vigour, state.hazard)
 
 
 @inlined
 def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
     """Nudge a node's time, or redraw it from its in-neighbours or its reading."""
     state, choice = chain.nodes[node], uniform(chain.stream)
-    redraw, period = choice < 0.5, state.period
+    redraw = choice < 0.5
     if not redraw:
         if state.time == np.inf:
             return
         time = nudged(model, chain, state.time)
-        if choice > 0.85 and model.constants.typical_period < np.inf:
-            time, period = state.time, fresh_period(model, chain)
     else:
         time = (
             _from_reading(model, chain, node)
@@ -134,12 +143,11 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
         )
         if time == state.time == np.inf:
             return
-        period = fresh_period(model, chain)
     if time <= chain.values[FIRST] or model.constants.cut <= time < np.inf:
         return
 
-    log_ratio = outflow_change(model, chain, node, time, period)
-    trusted = 0.0
+    vigour = state.vigour if state.time < np.inf else fresh_vigour(chain)
+    log_ratio, trusted = outflow_change(model, chain, node, time, vigour), 0.0
     for side in range(2):  # The old time, then the new.
         when = time if side else state.time
         log_survival, hazard, trusted = 0.0, state.hazard, state.hazard
@@ -156,34 +164,57 @@ def _move_time(model: Model, chain: Chain, node: int, timed: bool) -> None:
             log_survival = -np.log(proposal)
         log_ratio += (2 * side - 1) * (log_survival + log_node(model, chain, node, when, trusted))
     if log_ratio < np.inf and accepts(chain, log_ratio):
-        settle(model, chain, node, time, period, trusted)
+        settle(model, chain, node, time, vigour, trusted)
 
 
 @subroutine
-def move_unknowns(model: Model, chain: Chain, first: int, stop: int) -> None:
-    """Propose nearby rungs for some of the unknowns in ``range(first, stop)``.
+def move_unknowns(model: Model, chain: Chain, first: int, stop: int, tries: int) -> None:
+    """Propose, `tries` times, nearby rungs for some of the unknowns in ``range(first, stop)``.
 
     Those of the spread move together, because slower delays and more failures can stand in for each other.
     """
-    proposed, changed = chain.pending, False
+    held, stale = np.nan, False
+    for _ in range(tries):
+        if not _propose_rungs(model, chain, first, stop):
+            continue
+        if np.isnan(held):
+            held = _log_density(model, chain, first, stop)
+        _exchange_rungs(model, chain, first, stop)
+        offered = _log_density(model, chain, first, stop)
+        stale = not accepts(chain, offered - held)
+        if stale:
+            _exchange_rungs(model, chain, first, stop)
+        else:
+            held = offered
+    if stale and first <= DISPERSION:
+        log_arcs(model, chain)
+
+
+@inlined
+def _propose_rungs(model: Model, chain: Chain, first: int, stop: int) -> bool:
+    """Put rungs in `Chain.pending`, and say whether any differs from the present one."""
+    changed = False
     for unknown in range(first, stop):
         reach = 5 if unknown in (SCALE, TRANSMISSION) else 2 if unknown in (LAG, REPORTING) else 1
         size = (1 + below(chain.stream, reach)) * (stop - first == 1 or uniform(chain.stream) < 0.6)
         rung = chain.rungs[unknown] + (size if uniform(chain.stream) < 0.5 else -size)
         if not 0 <= rung < model.ladders.shape[1] or model.log_priors[unknown, rung] == -np.inf:
             rung = chain.rungs[unknown]  # Staying put at the end of a ladder keeps the proposal symmetric.
-        proposed[unknown], changed = rung, changed or rung != chain.rungs[unknown]
-    if not changed:
-        return
-    log_ratio = 0.0
-    for side in range(3):  # Weigh the old rungs, then the new, then go back unless accepted.
-        if side == 2 and accepts(chain, log_ratio):
-            return
-        for unknown in range(first, stop if side else first):
-            chain.rungs[unknown], proposed[unknown] = int(proposed[unknown]), chain.rungs[unknown]
-            chain.values[unknown] = model.ladders[unknown, chain.rungs[unknown]]
-        log = log_arcs(model, chain) if first <= TRANSMISSION else 0.0
-        for unknown in range(first, stop):
-            log += model.log_priors[unknown, chain.rungs[unknown]]
-        if side < 2:
-            log_ratio += (2 * side - 1) * (log + log_nodes(model, chain))
+        chain.pending[unknown], changed = rung, changed or rung != chain.rungs[unknown]
+    return changed
+
+
+@inlined
+def _exchange_rungs(model: Model, chain: Chain, first: int, stop: int) -> None:
+    for unknown in range(first, stop):
+        chain.rungs[unknown], chain.pending[unknown] = int(chain.pending[unknown]), chain.rungs[unknown]
+        chain.values[unknown] = model.ladders[unknown, chain.rungs[unknown]]
+
+
+@inlined
+def _log_density(model: Model, chain: Chain, first: int, stop: int) -> float:
+    """The logarithm of the factors that depend on the unknowns in ``range(first, stop)``."""
+    log = log_arcs(model, chain) if first <= DISPERSION else 0.0
+    for unknown in range(first, stop):
+        log += model.log_priors[unknown, chain.rungs[unknown]]
+    return log + log_nodes(model, chain)

@@ -12,6 +12,7 @@ from .unknowns import SCALE
 _WORDS = {
     "variability": "sd / mean of delays",
     "transmission": "chance that a link transmits",
+    "dispersion": "sd of its log-odds among nodes",
     "lag": "mean reporting lag",
     "reporting": "share of cases listed",
 }

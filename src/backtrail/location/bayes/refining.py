@@ -12,17 +12,18 @@ from .scene import Scene
 from .search import Survey
 from .unknowns import SHAPE
 
-_CHAINS = 16
+_CHAINS = 12
 _SWEEPS = 200
-_PILOT_WORK = 1.6e6
+_PILOT_WORK = 1.4e6
 """Arcs that all chains together may visit before they must show that they mix."""
 
 _SMALL = 40
 """Below this many nodes sweeps are so cheap that many more are made, for a nearly exact answer."""
 
+_NEAR, _LEAST_ATTENTION = 20, 0.3
 _MOVING = 0.1
 _LEAST_SWEEPS = 12
-_SURVEY_WORTH = 20
+_SURVEY_WORTH = 12
 """How many independent draws from the exact posterior stage 2 is worth."""
 
 
@@ -39,6 +40,7 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
             return survey
         pilot, more = 2 * _LEAST_SWEEPS, 6 * _LEAST_SWEEPS
     chains += [start_chain(scene, model, starts, row, streams[row : row + 1]) for row in range(1, count)]
+    model = model._replace(attention=_attention(chains))
 
     def try_out(chain: Chain) -> Trace:
         _run(model, chain, pilot // 2, work, held=True)
@@ -55,7 +57,14 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     pooled = Accounts.joined(sampled)
     accounts = Accounts.joined([pooled.totalling(share), survey.accounts.totalling(1 - share)])
     doubts = np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
-    return Survey(accounts, survey.faint, doubts, pooled)
+    return survey._replace(accounts=accounts, doubts=doubts, sampled=pooled)
+
+
+def _attention(chains: list[Chain]) -> Floats:
+    """Visit most often the nodes that some chain reaches early, since they say most about the source."""
+    times = np.array([chain.nodes["time"] for chain in chains])
+    ranks = np.where(times < np.inf, times.argsort(kind="stable").argsort(kind="stable"), np.inf).min(axis=0)
+    return np.clip(_NEAR / (1 + ranks), _LEAST_ATTENTION, 1)
 
 
 def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:

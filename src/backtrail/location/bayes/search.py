@@ -7,7 +7,9 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...parallel import spans, thread_map
+from ...progress import track
 from .accounts import Accounts
+from .broadcast import may_broadcast, weigh_broadcasts
 from .likelihood import Fits, weigh_sets
 from .scene import Scene
 from .screen import screen
@@ -18,6 +20,9 @@ from .unknowns import LAG, MISSED, REPORTING, SCALE, SHAPE, STRAY, TRANSMISSION,
 _FIRST_WAVE, _MOST_BESIDE_PARTNERS = 48, 128
 _NEGLIGIBLE = 0.003
 _MOST_TRAVEL_TIMES = 2e8
+_BEHIND = 2.5
+"""How far a regime's log-evidence may trail the best so far, and still matter."""
+
 _SETS_DRAWN = 256
 _BLUR = 0.15
 _LARGE, _HUB, _HUB_HEDGE = 5000, 100, 0.25
@@ -30,13 +35,14 @@ class Survey(NamedTuple):
     """The answer of stage 2, or of stage 3.
 
     `faint` holds a further weight for every candidate. It is tiny, and only orders those that no account
-    names, except where `_hedge` adds to it.
+    names. `hedge` holds weight for other sources, where the likelihood is known to be too sharp.
     `doubts` holds, for each node, the chance that its reading is wrong under the best account.
     Stage 3 adds the accounts that it `sampled`, which alone are precise about the start and the unknowns.
     """
 
     accounts: Accounts
     faint: Floats
+    hedge: Floats
     doubts: Floats
     sampled: Accounts | None = None
 
@@ -64,19 +70,16 @@ class _Weighed(NamedTuple):
 
 def survey(scene: Scene) -> Survey:
     """Weigh all candidates under every regime, and under every number of sources that matters."""
-    regimes, effort = scene.unknowns.regimes, scene.query.effort
-    columns = list_columns(scene, round((40 if scene.query.sources in (None, 1) else 64) * effort**0.25))
-    room = _MOST_TRAVEL_TIMES / (len(columns.low) * len(scene.candidates))
-    lanes = 32 * int(np.clip(min((4 if len(regimes) == 1 else 2) * effort**0.5, room / 32), 1, 32))
-    searches = thread_map(
-        lambda regime: _Search.of(scene, columns, regime, lanes).run(), regimes, "Simulating"
+    columns = list_columns(
+        scene, round((40 if scene.query.sources in (None, 1) else 64) * scene.query.effort**0.25)
     )
+    searches = _search_regimes(scene, columns)
     found = [one for search in searches for one in search]
     best = max(found, key=lambda one: one.accounts.weights.max())
     accounts, top = Accounts.joined([one.accounts for one in found]), best.accounts.weights.max()
     accounts = accounts._replace(weights=np.exp(accounts.weights - top))
 
-    faint, doubts = np.zeros((2, scene.network.n_nodes))
+    faint, hedge, doubts = np.zeros((3, scene.network.n_nodes))
     log_faint = np.max([one.log_faint for one in found], axis=0)
     faint[scene.candidates] = 1e-6 / (1 + log_faint.max() - log_faint) ** 4
     arrivals = np.flatnonzero(columns.high < np.inf)
@@ -85,17 +88,32 @@ def survey(scene: Scene) -> Survey:
 
     unexplained = float(accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1)))
     singles = [search[0].blurred for search in searches]
-    faint[scene.candidates] += _hedge(scene, singles, max(unexplained, best.doubts[arrivals].mean()))
-    return Survey(accounts, faint, doubts)
+    hedge[scene.candidates] = _hedge(scene, singles, max(unexplained, best.doubts[arrivals].mean()))
+    return Survey(accounts, faint, hedge, doubts)
+
+
+def _search_regimes(scene: Scene, columns: Columns) -> list[list[_Found]]:
+    """Go from mild regimes to erratic ones, spending little on those that fall far behind."""
+    regimes, effort = scene.unknowns.regimes, scene.query.effort
+    room = _MOST_TRAVEL_TIMES / (len(columns.low) * len(scene.candidates))
+    lanes = 32 * int(np.clip(min((4 if len(regimes) == 1 else 2) * effort**0.5, room / 32), 1, 32))
+    searches, evidence = [], np.full(len(regimes), -np.inf)
+    with track("Simulating", len(regimes)) as advance:
+        for place, regime in enumerate(regimes):
+            bar = evidence.max() - _BEHIND - np.log(effort)
+            if regime.follows is None or evidence[regime.follows] >= bar:
+                searches.append(_Search.of(scene, columns, regime, lanes, bar).run())
+                evidence[place] = _log_sum(np.concatenate([one.accounts.weights for one in searches[-1]]))
+            advance(1)
+    return searches
 
 
 def _hedge(scene: Scene, blurred: list[Floats], unexplained: float) -> Floats | float:
-    """Weight for each regime's `blurred` answer, where the likelihood is known to be far too sharp."""
+    """Weight for a source that broadcasts, or for each regime's `blurred` answer."""
     if scene.query.sources not in (None, 1):
         return 0.0
-    partial = [one for one, regime in zip(blurred, scene.unknowns.regimes, strict=True) if regime.stray > 0.1]
-    if scene.window.observed.case_list and partial:  # Many unexplained cases mean many missing links.
-        return unexplained * np.mean(partial, axis=0)
+    if may_broadcast(scene):  # Many unexplained cases mean many missing links.
+        return (0.05 + 10 * unexplained) * weigh_broadcasts(scene).chances
     # Most readings then come through a few hubs, and repeat each other more than a covariance shows.
     network = scene.query.network
     crowded = network.n_nodes > _LARGE and network.degrees[scene.members].max() > _HUB
@@ -104,7 +122,10 @@ def _hedge(scene: Scene, blurred: list[Floats], unexplained: float) -> Floats | 
 
 @dataclass(frozen=True, eq=False)
 class _Search:
-    """The search within one regime. Sources are numbered by their place among the candidates."""
+    """The search within one regime. Sources are numbered by their place among the candidates.
+
+    A log-evidence below `bar` matters too little to be refined.
+    """
 
     scene: Scene
     columns: Columns
@@ -113,13 +134,14 @@ class _Search:
     settings: np.ndarray
     tolerance: Tolerance
     log_prior: Floats
+    bar: float
 
     @classmethod
-    def of(cls, scene: Scene, columns: Columns, regime: Regime, lanes: int) -> "_Search":
+    def of(cls, scene: Scene, columns: Columns, regime: Regime, lanes: int, bar: float) -> "_Search":
         travel = simulate_travel(scene, columns, regime, lanes)
         settings, tolerance = list_settings(scene, columns, travel), tolerance_of(scene, columns, regime)
         log_prior = np.log(scene.nodes["prior"][scene.candidates])
-        return cls(scene, columns, regime, travel, settings, tolerance, log_prior)
+        return cls(scene, columns, regime, travel, settings, tolerance, log_prior, bar)
 
     def run(self) -> list[_Found]:
         """Accounts for each number of sources, going up while another source helps."""
@@ -134,6 +156,12 @@ class _Search:
                 found, sources = self._several(sources)
                 kept.append(found)
         return kept
+
+    @property
+    def _log_odds(self) -> float:
+        """The regime's prior, and the chance that no missing link reached a silent node."""
+        strays = self.regime.stray * np.count_nonzero(self.columns.high < np.inf)
+        return float(np.log(self.regime.chance) - strays)
 
     def _screen(self, partners: Ints, cells: Bools | slice = slice(None)) -> tuple[Floats, Floats]:
         settings = self.settings[cells]
@@ -185,12 +213,13 @@ class _Search:
         done, stop = 0, round(_FIRST_WAVE * max(1.0, self.scene.query.effort))
         while done < len(order):
             stop = min(stop, len(order))
-            parts += thread_map(weigh, [(done + a, done + b) for a, b in spans(stop - done, 128)])
+            parts += thread_map(weigh, [(done + a, done + b) for a, b in spans(stop - done, 48)])
             fits = Fits(*map(np.concatenate, zip(*parts, strict=True)))
             logs = temper_of(self.columns) * fits.log_likelihood + self.settings["log_prior"]
             logs += self.log_prior[order[:stop], None]
             exhausted = _log_sum(logs[stop // 2 :]) < _log_sum(logs) + np.log(_NEGLIGIBLE)
-            if exhausted or (len(partners) and stop >= _MOST_BESIDE_PARTNERS):
+            behind = _log_sum(logs) + self._log_odds + np.log(2) < self.bar
+            if exhausted or (stop >= _MOST_BESIDE_PARTNERS if len(partners) else behind):
                 break
             done, stop = stop, 2 * stop
         return _Weighed(order[: len(logs)], logs, fits, best)
@@ -240,8 +269,8 @@ class _Search:
         values[:, REPORTING] = self.columns.heard.min()
         sources = np.full((len(logs), max(scene.count_odds)), -1, np.int32)
         sources[:, : sets.shape[1]] = scene.candidates[sets]
-        odds = regime.chance * scene.count_odds.get(sets.shape[1], 1)
-        accounts = Accounts(logs + np.log(odds), sources, start, start_sd, values)
+        log_odds = self._log_odds + np.log(scene.count_odds.get(sets.shape[1], 1))
+        accounts = Accounts(logs + log_odds, sources, start, start_sd, values)
         blurred = np.zeros(len(self.log_prior))
         blurred[weighed.nodes] = np.exp(_BLUR * (weighed.logs.max(axis=1) - weighed.logs.max()))
         return _Found(accounts, np.maximum(weighed.screened, -1e6), doubts, blurred / blurred.sum())

@@ -7,11 +7,11 @@ import numpy as np
 from ...arrays import Floats
 from .scene import Scene
 from .travel import Columns, Travel
-from .unknowns import FALSE, LAG, SCALE, Regime
+from .unknowns import FALSE, LAG, SCALE, WRONG_DIRECTION, Regime
 
 _GRID_STEP = 1.5
 _TEMPER = 0.7
-_WRONG_DIRECTION, _WRONG_SILENCE = 0.003, 0.004
+_WRONG_SILENCE = 0.004
 
 SETTING = np.dtype(
     [
@@ -56,13 +56,14 @@ def tolerance_of(scene: Scene, columns: Columns, regime: Regime) -> Tolerance:
     # A false time falls anywhere in the whole duration, and a stray arrival within the window.
     stray = regime.stray * np.count_nonzero(window.arrived) / scene.watched
     arrival = false + stray * max(window.duration / (window.span or np.inf), 1)
+    # Either names some neighbour, if the reading has a direction.
+    senders = np.maximum(np.diff(scene.network.incoming.indptr)[columns.members[columns.indptr[:-1]]], 1)
+    arrival = np.where(columns.via >= 0, arrival / senders + lenient * WRONG_DIRECTION, arrival)
     # On a case list a group holds very many nodes, so one missed arrival does not excuse it.
     silence = _WRONG_SILENCE if lenient and not window.observed.case_list else 1e-7
     law = unknowns.laws[regime.shape]
     return Tolerance(
-        wrong=np.where(
-            columns.high < np.inf, arrival + lenient * _WRONG_DIRECTION * (columns.via >= 0), silence
-        ),
+        wrong=np.where(columns.high < np.inf, arrival, silence),
         span=window.duration,
         hop=scene.hop,
         least_sd=0.01 * scene.hop,
@@ -85,7 +86,8 @@ def list_settings(scene: Scene, columns: Columns, travel: Travel) -> np.ndarray:
         blur = np.log(_GRID_STEP) ** 2 / 8
     lags, lag_chances = unknowns.ladders[LAG]
     if unknowns.is_open(LAG):
-        lags, lag_chances = lags[[0, 8, 17]], np.add.reduceat(lag_chances, [0, 1, 13])
+        rungs, firsts = ([0, 8, 17], [0, 1, 13]) if unknowns.expects_lag else ([0, 14], [0, 1])
+        lags, lag_chances = lags[rungs], np.add.reduceat(lag_chances, firsts)
     starts, widths, weights = np.full(1, np.nan), np.zeros(1), np.ones(1)
     if window.start is not None:
         starts, widths = np.full(1, np.mean(window.start)), np.diff(window.start)

@@ -18,8 +18,8 @@ from .density import (
     settle,
 )
 from .model import COUNT, FIRST, Chain, Model
-from .moves import accepts, delay_at, fresh_arrival, fresh_period, is_pinned, nudged
-from .unknowns import SCALE
+from .moves import accepts, delay_at, fresh_arrival, fresh_vigour, is_pinned, nudged
+from .unknowns import SCALE, TRANSMISSION
 
 
 @subroutine
@@ -29,8 +29,7 @@ def move_source(model: Model, chain: Chain, held: bool) -> None:
     source, choice = chain.sources[slot], uniform(chain.stream) * (0.2 if held else 1.0)
     state = chain.nodes[source]
     if choice < 0.2:
-        period = fresh_period(model, chain) if choice < 0.05 else state.period
-        _try(model, chain, slot, source, source, nudged(model, chain, state.time), period, 0.0)
+        _try(model, chain, slot, source, source, nudged(model, chain, state.time), state.vigour, 0.0)
     elif choice < 0.4:
         _extend(model, chain, slot)
     elif choice < 0.6:
@@ -55,7 +54,7 @@ def _extend(model: Model, chain: Chain, slot: int) -> None:
     odds = _log_arrival(model, chain, node, chain.nodes[node].time) - _log_lead(
         model, chain, node, source, arc, lead
     )
-    _try(model, chain, slot, node, node, chain.nodes[source].time - lead, fresh_period(model, chain), odds)
+    _try(model, chain, slot, node, node, chain.nodes[source].time - lead, fresh_vigour(chain), odds)
 
 
 @subroutine
@@ -68,7 +67,7 @@ def _retract(model: Model, chain: Chain, slot: int) -> None:
     time = fresh_arrival(model, chain, source)
     lead = chain.nodes[heir].time - chain.nodes[source].time
     odds = _log_lead(model, chain, source, heir, arc, lead) - _log_arrival(model, chain, source, time)
-    _try(model, chain, slot, heir, source, time, fresh_period(model, chain), odds)
+    _try(model, chain, slot, heir, source, time, fresh_vigour(chain), odds)
 
 
 @subroutine
@@ -90,16 +89,16 @@ def _swap(model: Model, chain: Chain, slot: int) -> None:
     if (is_pinned(model, chain, rival) or is_pinned(model, chain, source)) and uniform(chain.stream) > 0.2:
         return
     old, new = chain.nodes[source], chain.nodes[rival]
-    start, start_period, time, period = old.time, old.period, new.time, new.period
+    start, start_vigour, time, vigour = old.time, old.vigour, new.time, new.vigour
 
-    odds += _flag(model, chain, rival, True) + _retime(model, chain, rival, start, start_period, True)
-    odds += _flag(model, chain, source, False) + _retime(model, chain, source, time, period, True)
+    odds += _flag(model, chain, rival, True) + _retime(model, chain, rival, start, start_vigour, True)
+    odds += _flag(model, chain, source, False) + _retime(model, chain, source, time, vigour, True)
     if (choice > 0.25 or _first_head(model, chain, rival)[0] == source) and accepts(chain, odds):
         chain.sources[slot] = rival
     else:
         old.source, new.source = True, False
-        _retime(model, chain, source, start, start_period, True)
-        _retime(model, chain, rival, time, period, True)
+        _retime(model, chain, source, start, start_vigour, True)
+        _retime(model, chain, rival, time, vigour, True)
 
 
 @subroutine
@@ -126,7 +125,7 @@ def toggle_sources(model: Model, chain: Chain) -> None:
 
 @subroutine
 def _try(
-    model: Model, chain: Chain, slot: int, heir: int, node: int, time: float, period: float, odds: float
+    model: Model, chain: Chain, slot: int, heir: int, node: int, time: float, vigour: float, odds: float
 ) -> None:
     """Weigh making `heir` the source in `slot` while `node` takes a new time, and do it if accepted."""
     source, state, first = chain.sources[slot], chain.nodes[node], chain.values[FIRST]
@@ -135,27 +134,27 @@ def _try(
     odds -= log_source_prior(model, chain)
     if heir != source:
         odds += _flag(model, chain, source, False) + _flag(model, chain, heir, True)
-    odds += _retime(model, chain, node, time, period, False)
+    odds += _retime(model, chain, node, time, vigour, False)
     chain.sources[slot], old, state.time = heir, state.time, time
     accepted = accepts(chain, odds + log_source_prior(model, chain)) and _sources_lead(chain, node, first)
     state.time = old
     if accepted:
-        _retime(model, chain, node, time, period, True)
+        _retime(model, chain, node, time, vigour, True)
     else:
         chain.nodes[heir].source = False
         chain.sources[slot], chain.nodes[source].source, chain.values[FIRST] = source, True, first
 
 
 @subroutine
-def _retime(model: Model, chain: Chain, node: int, time: float, period: float, apply: bool) -> float:
-    """The log-ratio of giving `node` a new time and period, which is done if `apply`."""
-    log_ratio, trusted = outflow_change(model, chain, node, time, period), 0.0
+def _retime(model: Model, chain: Chain, node: int, time: float, vigour: float, apply: bool) -> float:
+    """The log-ratio of giving `node` a new time and vigour, which is done if `apply`."""
+    log_ratio, trusted = outflow_change(model, chain, node, time, vigour), 0.0
     for side in range(2):
         when = time if side else chain.nodes[node].time
         log_survival, _, trusted = inflow(model, chain, node, when)
         log_ratio += (2 * side - 1) * (log_survival + log_node(model, chain, node, when, trusted))
     if apply:
-        settle(model, chain, node, time, period, trusted)
+        settle(model, chain, node, time, vigour, trusted)
     return log_ratio
 
 
@@ -203,8 +202,9 @@ def _short_lead(model: Model, chain: Chain, node: int) -> float:
 @subroutine
 def _log_lead(model: Model, chain: Chain, node: int, source: int, arc: int, lead: float) -> float:
     """The log-density with which `_extend` picks `node`, to start a time `lead` before `source`."""
-    survival, hazard = passage(model, chain, arc, lead, np.inf)
-    density = survival * firing(model, hazard) / arc_chance(model, chain, arc)
+    chance = chain.values[TRANSMISSION]  # Any would do, as it cancels.
+    survival, hazard = passage(model, chain, arc, lead, np.inf, chance)
+    density = survival * firing(model, hazard) / arc_chance(model, arc, chance)
     if model.constants.step == 0 and lead > 0:
         short = _short_lead(model, chain, node)
         density = (density + math.exp(-lead / short) / short) / 2

@@ -14,7 +14,7 @@ from ...compiled import kernel, summing_kernel
 from ...network import Adjacency
 from ...parallel import spans, thread_map
 from ...simulation.draws import arc_chance, attempt_time
-from ...simulation.lanes import LaneDelays, draw_lanes, relax_lanes
+from ...simulation.lanes import LaneDelays, draw_lanes, lane_table, relax_lanes
 from ...simulation.streams import Stream, stream_seeds, uniform
 from ...spread import Dynamics
 from .leaks import route_time
@@ -123,7 +123,7 @@ def simulate_travel(scene: Scene, columns: Columns, regime: Regime, lanes: int) 
     patience = _PATIENCE * scene.hop if failing and not dynamics.repeated else np.inf
 
     def fill(span: tuple[int, int]) -> None:
-        times, others = np.empty((2, scene.network.n_nodes, lanes), np.float32)
+        times, others = (lane_table(scene.network.n_nodes, lanes) for _ in range(2))
         for column in range(*span):
             members, stream = slice(*columns.indptr[column : column + 2]), streams[column : column + 1]
             nodes, heard, closed = (

@@ -16,18 +16,23 @@ from ...network import Network
 from ...spread import UNKNOWN, Dynamics, Spread
 from .window import Window
 
-SCALE, SHAPE, TRANSMISSION, LAG, REPORTING, MISSED, FALSE, STRAY = range(8)
+SCALE, SHAPE, TRANSMISSION, DISPERSION, LAG, REPORTING, MISSED, FALSE, STRAY = range(9)
 """The unknowns, in the order of `Unknowns.ladders`.
 
-They are: a factor on all delays; which law they follow; the chance that a link transmits; the mean
-reporting lag; the chance that a case is listed; the chances that an arrival is missed and that a
-reading is false; and the share of arrivals that came along links missing from the network.
+They are: a factor on all delays; which law they follow; the chance that a link of a typical node
+transmits; the sd of that chance's log-odds among nodes; the mean reporting lag; the chance that a case
+is listed; the chances that an arrival is missed and that a reading is false; and the share of arrivals
+that came along links missing from the network.
 """
 
 VARIABILITIES = (0.15, 0.2, 0.25, 0.32, 0.4, 0.5, 0.63, 0.8, 1.0, 1.25, 1.6)
 """The ratios of sd to mean that unknown delays may have."""
 
+WRONG_DIRECTION = 0.002
+"""The chance that a reading names a certain neighbour that it did not come from."""
+
 _TRANSMISSIONS = np.r_[1, 0.97, 0.93, 0.88, np.geomspace(0.82, 0.01, 40)]
+_DISPERSIONS = (0, 0.5, 1, 1.5, 2, 2.5, 3), (6, 1, 1, 1, 1, 1, 1)
 _DASH = 0.12
 _NEVER = 1e-9
 
@@ -51,12 +56,16 @@ class Ladder(NamedTuple):
 
 
 class Regime(NamedTuple):
-    """A kind of spread that stage 2 simulates, standing for its neighbours on the ladders."""
+    """A kind of spread that stage 2 simulates, standing for its neighbours on the ladders.
+
+    It is worth simulating only if the milder regime that it `follows`, unless that is ``None``, did well.
+    """
 
     shape: int
     transmission: float
     stray: float
     chance: float
+    follows: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +143,10 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
     else:
         transmission = Ladder.of(spread.transmission if isinstance(spread.transmission, float) else 1.0)
 
+    # Where links fail for unknown reasons, a few nodes often do most of the spreading.
+    uneven = spread.transmission == UNKNOWN and spread.infectious is None
+    dispersion = Ladder.of(*_DISPERSIONS) if uneven else Ladder.of(0)
+
     lag_law = spread.lag if isinstance(spread.lag, Law) else Law.of("exponential(1)")
     lag = Ladder.of(lag_law.mean if isinstance(spread.lag, Law) else 0.0)
     if spread.lag == UNKNOWN and window.has_times:
@@ -151,7 +164,7 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
     faults = _faults(network.n_nodes if observed.case_list else len(observed.nodes), len(observed.nodes))
     if not robust:
         faults = (Ladder.of(_NEVER),) * 3
-    ladders = (scale, Ladder.of(np.arange(len(laws))), transmission, lag, reporting, *faults)
+    ladders = (scale, Ladder.of(np.arange(len(laws))), transmission, dispersion, lag, reporting, *faults)
     # To stage 2, recovery at an unknown speed looks like links that fail at an unknown rate.
     failing = spread.transmission == UNKNOWN or (spread.infectious is not None and len(scale.values) > 1)
     regimes = _regimes(network, len(laws) > 1, None if failing else transmission.values[0], robust)
@@ -176,26 +189,30 @@ def _faults(watched: int, rows: int) -> tuple[Ladder, ...]:
 def _regimes(network: Network, open_shape: bool, known: float | None, robust: bool) -> tuple[Regime, ...]:
     degrees = np.diff(network.outgoing.indptr).astype(float)
     slight = float(np.clip(2 * degrees.sum() / max(degrees @ degrees, 1), 0.03, 0.25))  # Just takes off.
-    kinds: list[tuple[float, float, float]]  # Variability, transmission, prior.
-    if known is not None:
-        kinds = [(0.25, known, 1.0), (0.5, known, 1.0), (1.0, known, 1.0)] if open_shape else [(1, known, 1)]
+    kinds: list[tuple[float, float, float, int | None]]  # Variability, transmission, prior, follows.
+    if known is not None and open_shape:
+        kinds = [(0.25, known, 1, None), (0.5, known, 1, None), (1, known, 1, 1)]
+    elif known is not None:
+        kinds = [(1, known, 1, None)]
     elif open_shape:
         kinds = [
-            (0.25, 1, 0.2),
-            (0.5, 1, 0.2),
-            (1, 1, 0.2),
-            (0.32, 0.55, 0.15),
-            (1, 0.4, 0.1),
-            (0.32, slight, 0.15),
+            (0.25, 1, 0.2, None),
+            (0.5, 1, 0.2, None),
+            (1, 1, 0.2, 1),
+            (0.32, 0.55, 0.15, 1),
+            (1, 0.4, 0.1, 2),
+            (0.32, slight, 0.15, None),
         ]
     else:
-        kinds = [(1, 1, 0.55), (1, 0.55, 0.2), (1, (0.55 * slight) ** 0.5, 0.15), (1, slight, 0.1)]
+        between = (0.55 * slight) ** 0.5
+        kinds = [(1, 1, 0.55, None), (1, 0.55, 0.2, None), (1, between, 0.15, 1), (1, slight, 0.1, None)]
     return tuple(
         Regime(
             shape=VARIABILITIES.index(variability) if open_shape else 0,
             transmission=float(chance),
             stray=_NEVER if not robust else 0.3 if known is None and chance <= max(slight, 0.2) else 0.01,
             chance=weight,
+            follows=follows,
         )
-        for variability, chance, weight in kinds
+        for variability, chance, weight, follows in kinds
     )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...readings import Observed
+from ...observed import Observed
 
 _GRAIN = 2.0**-16
 """The working clock's resolution, in hops."""
@@ -157,7 +157,12 @@ def _rounding(observed: Observed, ties: int, least: int) -> float:
 
 def _widened(observed: Observed, step: float) -> Observed:
     """Each time as a whole step: the period that a date begins, or that a number is the middle of."""
-    earliest = observed.earliest - np.where(observed.timed & (observed.clock.kind == "number"), step / 2, 0)
-    return replace(
-        observed, earliest=earliest, latest=np.where(observed.timed, earliest + step, observed.latest)
-    )
+    numbers = observed.clock.kind == "number"
+    earliest = observed.earliest - np.where(observed.timed & numbers, step / 2, 0)
+    latest, as_of = np.where(observed.timed, earliest + step, observed.latest), observed.as_of
+    if not numbers and as_of <= observed.latest[observed.timed].max():  # It too names a whole period.
+        as_of = latest[observed.timed].max()
+        earliest[~observed.reached & (earliest >= observed.as_of)] = as_of
+    # Arrivals after the last look at the silent nodes would need no explaining.
+    latest[observed.timed] = np.minimum(latest[observed.timed], as_of)
+    return replace(observed, earliest=earliest, latest=latest, as_of=as_of)
