@@ -123,6 +123,13 @@ def test_a_sample_of_candidates_serves_a_large_network(monkeypatch):
     assert plan.nodes == nx.barycenter(graph)
 
 
+def test_naming_rations_its_candidates_by_the_monitors(monkeypatch):
+    monkeypatch.setattr(simulated, "_PLENTY", 1)  # So 128 of the 400 nodes.
+    plan = bt.place(nx.path_graph(400), 2, spread=STEADY, effort=0.2)
+    assert min(plan.nodes) < 40
+    assert max(plan.nodes) > 360
+
+
 def test_the_curve_matches_mathematics():
     star = nx.star_graph(9)  # Only the hub is watched, and a leaf reaches it by time 1 with chance 1 - 1/e.
     curve = bt.place(star, 1, method="degree", spread=bt.Spread("exponential(1)"), read_at=1).curve
@@ -154,6 +161,7 @@ def test_a_huge_network_is_refused_at_once_and_served_by_a_rule():
         bt.place(line, 100)
     plan = bt.place(line, 100, method="degree")
     assert not plan.measurable
+    assert not bt.place(line, 1, method="degree").measurable
     assert plan.to_dict()["curve"] is None
     assert plan.preview().columns == ["order", "node"]
 

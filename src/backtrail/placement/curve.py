@@ -9,7 +9,7 @@ from ..betweenness import search_cost
 from ..compiled import kernel
 from ..parallel import spans, thread_map
 from .evidence import VAGUE, weigh_reading
-from .rehearsal import WITNESSES, Cases, Forecast, Simulator
+from .rehearsal import MOST_NODES, WITNESSES, Cases, Forecast, Simulator
 from .task import FORECASTING, MEASURING, Task
 
 _F = np.float32
@@ -34,8 +34,8 @@ class Curve(NamedTuple):
 
 def can_measure(task: Task, count: int) -> bool:
     """Whether `measure` would take less than about a minute and 1 GB for `count` monitors."""
-    steps = _search_steps(task, count) * _FEWEST_LANES
-    return task.network.n_nodes * count <= _MOST_CELLS and steps <= _MOST_SEARCH_STEPS * task.effort
+    n, steps = task.network.n_nodes, _search_steps(task, count) * _FEWEST_LANES
+    return n <= MOST_NODES and n * count <= _MOST_CELLS and steps <= _MOST_SEARCH_STEPS * task.effort
 
 
 def measure(task: Task, monitors: Ints) -> Curve:

@@ -19,6 +19,9 @@ from ..simulation.streams import stream_seeds
 from ..spread import Spread
 from .task import Task
 
+MOST_NODES = 200_000
+"""Beyond this, too few sources and monitors could be tried, and one search of a map takes seconds."""
+
 WITNESSES = 24
 """How many nodes are asked how early and how large each simulated spread is."""
 

@@ -10,12 +10,9 @@ from ..errors import InputError
 from ..spread import Spread
 from .naming import SCREENED, Naming
 from .noticing import Noticing
-from .rehearsal import Cases, Simulator
+from .rehearsal import MOST_NODES, Cases, Simulator
 from .search import Market, Panel, Standing, grow, swap
 from .task import CHOOSING, Task
-
-MOST_NODES = 200_000
-"""Beyond this, too few sources and monitors could be tried for the choice to mean much."""
 
 _CELLS, _MOST_CELLS = 4e7, 8e7  # Of nodes x candidates x spreads: the usual, and what 1 GB holds.
 _CASE_CELLS = 4e7  # Of cases x candidates.
