@@ -32,9 +32,10 @@ def simulated(query: Query, *, robust: bool = True) -> Estimate:
 
 def _surveyed(query: Query, robust: bool) -> tuple[Scene, Survey]:
     """Run stages 1 and 2, in a larger region if much of the probability lies at the edge of the first."""
-    scene = set_scene(query, robust)
-    surveyed = survey(scene)
-    if share_at_edge(scene, surveyed.accounts) > _CROWDED_EDGE:
-        scene = set_scene(query, robust, reach=4)
+    for reach in 1, 4:
+        scene = set_scene(query, robust, reach)
         surveyed = survey(scene)
+        # Around hubs a larger region leaves stage 3 no time, which costs more than it gains.
+        if share_at_edge(scene, surveyed.accounts) <= _CROWDED_EDGE * (4 if scene.has_hubs else 1):
+            break
     return scene, surveyed

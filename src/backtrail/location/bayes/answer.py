@@ -74,7 +74,9 @@ def _probabilities(
     probabilities = np.zeros(len(scene.prior))
     probabilities[scene.members] = share_among_twins(scene, chances + faint)
     if scene.is_local:
-        probabilities += total * (outside + 1e-14) * scene.prior
+        nearby = 1 / (len(scene.candidates) + np.arange(len(scene.runners_up)))
+        probabilities[scene.runners_up] += total * (outside + 1e-12) * 0.8 * nearby / nearby.sum()
+        probabilities += total * (outside + 1e-14) * 0.2 * scene.prior
     allowed = scene.prior > 0
     flat = allowed / np.count_nonzero(allowed)
     return np.minimum(

@@ -1,5 +1,7 @@
 """Stage 3: Metropolis chains over the hidden arrival times, started from the accounts of stage 2."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...arrays import Floats
@@ -21,6 +23,11 @@ _SMALL = 40
 """Below this many nodes sweeps are so cheap that many more are made, for a nearly exact answer."""
 
 _NEAR, _LEAST_ATTENTION = 20, 0.3
+"""How many nodes every sweep visits, and the least chance for any other."""
+
+_CLEAR = 5
+"""With a lead of this many standard errors halfway, the chains stop."""
+
 _MOVING = 0.1
 _LEAST_SWEEPS = 12
 _SURVEY_WORTH = 12
@@ -46,10 +53,15 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
         _run(model, chain, pilot // 2, work, held=True)
         return _run(model, chain, pilot - pilot // 2, work)
 
+    def run_all(sweeps: int) -> list[Trace]:
+        return thread_map(lambda chain: _run(model, chain, sweeps, work), chains, "Refining")
+
     traces = thread_map(try_out, chains, "Starting chains")
     # More sweeps pay only if the source does move.
     if np.mean([(trace.sources != trace.sources[0]).any() for trace in traces]) >= _MOVING / effort:
-        traces = thread_map(lambda chain: _run(model, chain, more, work), chains, "Refining")
+        traces = run_all(more // 2)
+        if n < _SMALL or _lead(traces, n) < _CLEAR * effort:
+            traces = [_joined(halves) for halves in zip(traces, run_all(more - more // 2), strict=True)]
 
     sampled = [_accounts(trace).totalling(1) for trace in traces]
     worth = _effective_draws(np.array([accounts.chances(n) for accounts in sampled]))
@@ -70,10 +82,9 @@ def _attention(chains: list[Chain]) -> Floats:
 def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:
     """The sweeps that each chain makes on trial, and then if it mixes. One sweep visits `work` arcs."""
     wanted = _SWEEPS * _CHAINS * scene.query.effort / chains
-    wanted *= 1.3 if len(scene.unknowns.regimes) > 1 else 1
     wanted *= 1 if scene.window.has_times else 3  # Stage 2 sees only a sample of a snapshot.
     wanted *= np.clip((_SMALL / scene.network.n_nodes) ** 2, 1, 24)
-    allowed = _PILOT_WORK * np.clip(scene.query.network.n_links / 3e5, 1, 5)
+    allowed = _PILOT_WORK * np.clip(scene.query.network.n_links / 1.5e5, 1, 6)
     pilot = int(wanted * min(1 / 4, allowed / (work * _SWEEPS * _CHAINS)))
     return pilot, int(min(wanted * 3 / 4, 5 * pilot))
 
@@ -86,9 +97,21 @@ def _is_erratic(scene: Scene, accounts: Accounts) -> bool:
 
 def _run(model: Model, chain: Chain, sweeps: int, work: float, held: bool = False) -> Trace:
     """As `advance`, in pieces short enough to be interrupted."""
-    parts = [advance(model, chain, stop - first, held) for first, stop in spans(sweeps, int(3e7 / work) + 1)]
+    pieces = spans(sweeps, int(3e7 / work) + 1)
+    return _joined([advance(model, chain, stop - first, held) for first, stop in pieces])
+
+
+def _joined(parts: Sequence[Trace]) -> Trace:
     sources, values, doubts = zip(*parts, strict=True)
     return Trace(np.concatenate(sources), np.concatenate(values), np.sum(doubts, axis=0))
+
+
+def _lead(traces: list[Trace], n: int) -> float:
+    """By how many standard errors the likeliest source leads the next."""
+    chances = np.array([_accounts(trace).totalling(1).chances(n) for trace in traces])
+    second, first = np.argsort(chances.sum(axis=0))[-2:]
+    leads = chances[:, first] - chances[:, second]
+    return float(leads.mean() * np.sqrt(len(leads)) / (leads.std(ddof=1) + 0.01))
 
 
 def _accounts(trace: Trace) -> Accounts:

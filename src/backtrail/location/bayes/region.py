@@ -10,8 +10,11 @@ from ...network import Adjacency, Network
 from ...parallel import thread_map
 from ...simulation.heap import pop, push
 
-_BALL = 30
-"""Nodes that a search from one reading may label, for each candidate wanted."""
+_BALL = 20_000
+"""Nodes that a search from one reading may label, beyond those that are ranked."""
+
+_RANKED = 12
+"""Nodes that are ranked, for each candidate wanted."""
 
 _MOST_READINGS = 32
 _LEAST_CANDIDATES = 8
@@ -65,24 +68,32 @@ def search_ball(adjacency: Adjacency, lengths: Floats, starts: Ints, most: int) 
 
 
 class Region(NamedTuple):
-    """Nodes in rising order, the arcs between them and out of them, and candidates from the most central."""
+    """Nodes in rising order, the arcs between them and out of them, and candidates from the most central.
+
+    `runners_up` would have been the next candidates.
+    """
 
     nodes: Ints
     arcs: Ints
     leaving: Ints
     candidates: Ints
+    runners_up: Ints
 
 
 def choose_region(
-    network: Network, lengths: Floats, arrivals: Ints, informers: Ints, allowed: Bools, size: int
+    network: Network, lengths: Floats, arrivals: Ints, informers: Ints, allowed: Bools, size: int, margin: int
 ) -> Region:
-    """Choose up to `size` of the `allowed` nodes as candidates, with their shortest routes to `arrivals`."""
+    """Choose up to `size` of the `allowed` nodes as candidates, with their shortest routes to `arrivals`.
+
+    Up to `margin` runners-up are taken in too, for the detours and the silent nodes among them.
+    """
     chosen = arrivals[spread_over(len(arrivals), _MOST_READINGS)]
     incoming = network.incoming
     balls = thread_map(
-        lambda i: search_ball(incoming, lengths, chosen[i : i + 1], _BALL * size), range(len(chosen))
+        lambda i: search_ball(incoming, lengths, chosen[i : i + 1], _BALL + _RANKED * size),
+        range(len(chosen)),
     )
-    candidates = _central(balls, allowed, size)
+    candidates, runners_up = np.split(_central(balls, _head_starts(network), allowed, _RANKED * size), [size])
 
     inner = np.zeros(network.n_nodes, dtype=bool)
     traced = inner.copy()
@@ -93,11 +104,11 @@ def choose_region(
             inner[ball.nodes[places]] = True
             places = np.unique(ball.before[places])
             places = places[places >= 0]
-    inner[np.r_[candidates, arrivals[: 8 * size], informers]] = True
+    inner[np.r_[candidates, runners_up[:margin], arrivals[: 8 * size], informers]] = True
     nodes = np.flatnonzero(inner).astype(np.int32)
     arcs = _arcs_from(network, nodes)
     within = inner[network.outgoing.nodes[arcs]]
-    return Region(nodes, arcs[within], arcs[~within], candidates)
+    return Region(nodes, arcs[within], arcs[~within], candidates, runners_up)
 
 
 def spread_over(total: int, most: int) -> Ints:
@@ -107,25 +118,40 @@ def spread_over(total: int, most: int) -> Ints:
     return np.r_[np.arange(most // 2), np.linspace(most // 2, total - 1, most - most // 2).astype(int)]
 
 
-def _central(balls: list[Ball], allowed: Bools, size: int) -> Ints:
+def _central(balls: list[Ball], head_starts: Floats, allowed: Bools, size: int) -> Ints:
     """The nodes nearest to the first 1, 2, 4, ... readings, taken in turn.
 
     Later readings crowd around hubs, so all of them together can hide a source that the first show.
+    Most turns go to the nodes that are nearest for their `head_starts`.
     """
     closeness = np.zeros(len(allowed), dtype=np.float32)
-    rankings = []
+    rankings, turns = [], []
     for count, ball in enumerate(balls, start=1):
-        far = 1.25 * min(ball.beyond, ball.distances.max()) or 1.0
+        far = 1.125 * min(ball.beyond, ball.distances.max()) or 1.0
         closeness[ball.nodes] += np.maximum(far - ball.distances, 1e-3 * far)
         if count & (count - 1) == 0 or count == len(balls):
             near = np.flatnonzero((closeness > 0) & allowed)
-            if len(near) > size:
-                near = near[np.argpartition(-closeness[near], size)[:size]]
-            rankings.append(near[np.argsort(-closeness[near], kind="stable")])
-    rankings.append(np.flatnonzero(allowed)[: _LEAST_CANDIDATES * (len(rankings[-1]) < _LEAST_CANDIDATES)])
-    turns = np.concatenate([np.arange(len(r)) / (count + 1) for count, r in enumerate(rankings)])
-    nodes = np.concatenate(rankings)[np.argsort(turns, kind="stable")]
+            for scores, share in (closeness[near], 1), (closeness[near] - count * head_starts[near], 6):
+                best = np.argpartition(-scores, size)[:size] if len(near) > size else np.arange(len(near))
+                rankings.append(near[best[np.argsort(-scores[best], kind="stable")]])
+                turns.append(np.arange(len(best)) / (share * np.log2(2 * count)))
+    nodes = np.concatenate(rankings)[np.argsort(np.concatenate(turns), kind="stable")]
+    if len(rankings[-1]) < _LEAST_CANDIDATES:
+        nodes = np.r_[nodes, np.flatnonzero(allowed)[:_LEAST_CANDIDATES]]
     return nodes[np.sort(np.unique(nodes, return_index=True)[1])][:size].astype(np.int32)
+
+
+def _head_starts(network: Network) -> Floats:
+    """By about how many hops each node is nearer to all others than a node with one link is.
+
+    A hub is near any readings, wherever the spread began. Its walks of up to three hops show that.
+    """
+    links = network.matrix(np.ones(len(network.outgoing.nodes), np.float32))
+    one = np.diff(network.outgoing.indptr).astype(np.float32)
+    two = links @ one
+    branching = max(float(two.sum() / max(one.sum(), 1)), np.e)
+    decay = min(5 / branching, 1)
+    return np.log1p(one + decay * (two + decay * (links @ two))) / np.log(branching)
 
 
 def _arcs_from(network: Network, nodes: Ints) -> Ints:

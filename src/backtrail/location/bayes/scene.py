@@ -24,9 +24,11 @@ NODE = np.dtype([("low", "f8"), ("high", "f8"), ("prior", "f8"), ("via", "i4"), 
 
 _READINGS = 30
 _LEAST_DIRECTIONS = 5
-_CANDIDATES = 800
-_WHOLE_NODES, _WHOLE_ARCS = 6, 150
+_CANDIDATES = 300
+_WHOLE_NODES, _WHOLE_ARCS = 16, 400
 """A network with no more nodes and arcs than this for each candidate wanted is taken whole."""
+
+_LARGE, _HUB = 5000, 100
 
 _COUNT_ODDS = {None: (1, 0.01, 0.001), "auto": (1, 0.5, 0.25, 0.125, 0.0625)}
 """Prior odds of 1, 2, ... sources."""
@@ -52,6 +54,8 @@ class Scene:
         the real arcs are followed by one for each node, which stands for all that leave the region there.
     candidates
         The nodes that may be a source, from the most central if the region is only a part.
+    runners_up
+        The nodes that came next, by their number in the whole network.
     count_odds
         The prior odds of each number of sources that is possible.
     """
@@ -69,12 +73,19 @@ class Scene:
     dynamics: Dynamics
     leaks: Floats
     candidates: Ints
+    runners_up: Ints
     count_odds: Mapping[int, float]
 
     @property
     def is_local(self) -> bool:
         """Whether some possible sources were left out."""
         return len(self.candidates) < int(np.count_nonzero(self.prior))
+
+    @cached_property
+    def has_hubs(self) -> bool:
+        """Whether the network is large, and most routes in the region pass through a few nodes."""
+        network = self.query.network
+        return network.n_nodes > _LARGE and bool(network.degrees[self.members].max() > _HUB)
 
     @cached_property
     def places(self) -> Ints:
@@ -122,7 +133,7 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     if not isinstance(spread.delay, Law) and (spread.infectious or isinstance(spread.lag, Law)):
         spread = spread.scaled(observed.clock.per_unit(spread.unit) / window.unit)
     prior = _prior(query)
-    region = _region(query, window, lengths, prior, round(_CANDIDATES * max(query.effort, 0.25) * reach))
+    region = _region(query, window, lengths, prior, reach)
     members: Ints
     candidates: Ints
     leaks: Floats
@@ -150,6 +161,7 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
         dynamics,
         leaks,
         candidates,
+        region.runners_up if region else members[:0],
         count_odds,
     )
 
@@ -227,16 +239,21 @@ def _count_odds(query: Query, robust: bool) -> dict[int, float]:
     }
 
 
-def _region(query: Query, window: Window, lengths: Floats, prior: Floats, size: int) -> Region | None:
+def _region(query: Query, window: Window, lengths: Floats, prior: Floats, reach: float) -> Region | None:
     """The region to work in, or ``None`` if the whole network is small enough."""
-    network, observed = query.network, query.observed
+    network, observed, size = query.network, query.observed, _CANDIDATES * max(query.effort, 0.25)
     if network.n_nodes <= _WHOLE_NODES * size and len(network.outgoing.nodes) <= _WHOLE_ARCS * size:
         return None
     arrivals = observed.nodes[
         np.r_[window.telling, np.setdiff1d(np.flatnonzero(window.arrived), window.telling)]
     ]
     informers = observed.via[window.arrived & (observed.via >= 0)]
-    return choose_region(network, lengths, arrivals, informers, prior > 0, size)
+    # Between sparse monitors the source may be far from all, and the silent ones farther still.
+    spacing = (
+        0 if observed.case_list or network.degrees.max() > _HUB else network.n_nodes / len(observed.nodes)
+    )
+    size = round(reach * max(size, min(6 * spacing, 8 * size)))
+    return choose_region(network, lengths, arrivals, informers, prior > 0, size, round(60 * spacing))
 
 
 def _places(members: Ints, n: int) -> Ints:

@@ -25,7 +25,7 @@ _BEHIND = 2.5
 
 _SETS_DRAWN = 256
 _BLUR = 0.15
-_LARGE, _HUB, _HUB_HEDGE = 5000, 100, 0.25
+_HUB_HEDGE = 0.15
 
 _GAIN_IF_ASKED, _GAIN_UNASKED = -5, 3
 """What another source must add to the screened score, priors included, to be weighed in full."""
@@ -114,10 +114,8 @@ def _hedge(scene: Scene, blurred: list[Floats], unexplained: float) -> Floats | 
         return 0.0
     if may_broadcast(scene):  # Many unexplained cases mean many missing links.
         return (0.05 + 10 * unexplained) * weigh_broadcasts(scene).chances
-    # Most readings then come through a few hubs, and repeat each other more than a covariance shows.
-    network = scene.query.network
-    crowded = network.n_nodes > _LARGE and network.degrees[scene.members].max() > _HUB
-    return _HUB_HEDGE * np.mean(blurred, axis=0) if crowded else 0.0
+    # Readings that came through a few hubs repeat each other more than a covariance shows.
+    return _HUB_HEDGE * np.mean(blurred, axis=0) if scene.has_hubs else 0.0
 
 
 @dataclass(frozen=True, eq=False)
