@@ -11,6 +11,7 @@ from .parallel import spans, thread_map
 
 _STEPS_A_CALL = 1e8
 _PARTS_AT_ONCE = 16
+_UNSEEN = 2**31 - 1
 _MOST_PATHS = 1e290  # Across a large grid there are more than a float can count.
 
 
@@ -59,34 +60,38 @@ def count_paths(
 def _brandes(rows: Adjacency, live: Bools, sources: Ints, tilted: bool) -> tuple[Floats, Floats]:
     n = len(rows.indptr) - 1
     through, along = np.zeros(n), np.zeros(len(live))
-    hops, queue = np.full(n, -1, np.int32), np.empty(n, np.int32)
-    paths, beyond = np.empty(n), np.empty(n)
-    steps, stops = np.empty(len(rows.nodes), np.int32), np.zeros(n + 1, np.int32)
+    hops, queue = np.full(n, _UNSEEN, np.int32), np.empty(n + 1, np.uint32)
+    paths, beyond = np.zeros(n), np.empty(n)
+    steps, stops = np.empty(len(rows.nodes) + 1, np.uint32), np.zeros(n + 1, np.uint32)
     for source in sources:
         hops[source], paths[source], queue[0] = 0, 1.0, source
-        front, size, used = 0, 1, 0
-        while front < size:
+        front, size, used = 0, 1, np.uint64(0)
+        while front < size:  # Onward steps are listed first, which spares branches that cannot be predicted.
             node = queue[front]
-            for entry in range(rows.indptr[node], rows.indptr[node + 1]):
-                other = rows.nodes[entry]
-                if hops[other] < 0 and live[rows.arcs[entry]]:
-                    hops[other], paths[other], queue[size] = hops[node] + 1, 0.0, other
-                    size += 1
-                if hops[other] > hops[node] and live[rows.arcs[entry]]:
-                    paths[other] += min(paths[node], _MOST_PATHS)
-                    steps[used] = entry
-                    used += 1
+            here, count = hops[node], min(paths[node], _MOST_PATHS)
+            for entry in range(np.uint32(rows.indptr[node]), np.uint32(rows.indptr[node + 1])):
+                steps[used] = entry
+                used += np.uint64(
+                    (hops[np.uint32(rows.nodes[entry])] > here) & live[np.uint32(rows.arcs[entry])]
+                )
+            for step in range(np.uint64(stops[front]), used):
+                other = queue[size] = np.uint32(rows.nodes[steps[step]])
+                size += hops[other] == _UNSEEN
+                hops[other] = here + 1
+                paths[other] += count
             front += 1
             stops[front] = used
         for place in range(size - 1, -1, -1):
-            node = queue[place]
+            node, total = queue[place], 0.0
             own, tilt = (1 / (hops[node] + 1), 2 * hops[node] + 1) if tilted else (1.0, 1)
-            hops[node], beyond[node] = -1, 0.0
-            for entry in steps[stops[place] : stops[place + 1]]:
-                other = rows.nodes[entry]
+            for step in range(stops[place], stops[place + 1]):
+                other = np.uint32(rows.nodes[steps[step]])
                 carried = min(paths[node], _MOST_PATHS) / paths[other] * (own + beyond[other])
-                along[rows.arcs[entry]] += carried * tilt
-                beyond[node] += carried
-            if node != source:
-                through[node] += beyond[node]
+                along[np.uint32(rows.arcs[steps[step]])] += carried * tilt
+                total += carried
+            beyond[node] = total
+            if place:
+                through[node] += total
+        for place in range(size):
+            hops[queue[place]], paths[queue[place]] = _UNSEEN, 0.0
     return through, along
