@@ -16,7 +16,9 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import polars as pl
+from measuring import print_head, print_row
 from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.stats import rankdata
 
 import backtrail as bt
 
@@ -24,12 +26,8 @@ CLASSIC = ("trbs", "pearson", "lptv", "gmla", "jordan")
 SNAPSHOT = ("jordan", "rumour-centrality", "lpsi", "netsleuth")
 
 
-def table(*columns):
-    print(f"\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
-
-
 def row(*cells):
-    print(f"| {' | '.join(f'{c:.3g}' if isinstance(c, float) else str(c) for c in cells)} |", flush=True)
+    print_row(*(f"{cell:.3g}" if isinstance(cell, float) else cell for cell in cells))
 
 
 def judge(network, cases, **options):
@@ -71,7 +69,7 @@ def exact(data, count):
     sys.path.append(str(Path(__file__).parents[1] / "tests" / "locating"))
     from rejection import PROBLEMS, distance, posterior
 
-    table("Problem", "`simulated`", "`bayes`", "`effort=10, robust=False`")
+    print_head("Exact", "Problem", "`simulated`", "`bayes`", "`effort=10, robust=False`")
     for name, problem in PROBLEMS.items():
         truth = posterior(problem, runs=600_000)
         options = ({"method": "simulated"}, {}, {"effort": 10, "robust": False})
@@ -80,7 +78,16 @@ def exact(data, count):
 
 def frozen(data, count):
     """The frozen sets, given the delay law."""
-    table("Set", "Best classic", "`simulated`", "`bayes`", "Mean top probability", "Coverage", "Set size")
+    print_head(
+        "Frozen",
+        "Set",
+        "Best classic",
+        "`simulated`",
+        "`bayes`",
+        "Mean top probability",
+        "Coverage",
+        "Set size",
+    )
     results = []
     for name, network, about, cases in frozen_sets(data, count):
         spread = bt.Spread(about["delay"])
@@ -93,7 +100,9 @@ def frozen(data, count):
 
 def failing(data, count):
     """Links that fail, with 30% monitors read at the end."""
-    table("Network", "Transmission", "Delay", "`pearson`", "`simulated`", "`bayes`", "Coverage")
+    print_head(
+        "Failing links", "Network", "Transmission", "Delay", "`pearson`", "`simulated`", "`bayes`", "Coverage"
+    )
     for name, chance, sd in (
         ("ba500-early", 0.5, 0.25),
         ("netscience-sparse", 0.5, 0.25),
@@ -112,7 +121,14 @@ def failing(data, count):
 
 def outbreaks(data, count):
     """Real outbreaks, with the source's own reading hidden and no spread given."""
-    table("Outbreak", "Rank of the source", "Its probability", "In the 90% set", "Ranks under seeds 1 to 4")
+    print_head(
+        "Outbreaks",
+        "Outbreak",
+        "Rank of the source",
+        "Its probability",
+        "In the 90% set",
+        "Ranks under seeds 1 to 4",
+    )
     for name in "covid-2020-air", "h1n1-2009-air", "measles-1861-hagelloch":
         folder = data / "outbreaks" / name
         truth = json.loads((folder / "truth.json").read_text())
@@ -135,9 +151,13 @@ def twitter(data, count):
     for outbreak, source in pl.read_csv(folder / "truth.csv", infer_schema=False).rows()[:count]:
         listed = rows.filter(pl.col("outbreak") == outbreak, pl.col("node") != source).select("node", "time")
         found = bt.locate(network, bt.Readings(listed.rows(), unlisted="unreported"))
-        results.append((found.rank(source) == 1, found.rank(source) <= 10, source in found.credible_set(0.9)))
-    table("Cascades", "First", "In the top ten", "In the 90% set")
-    row(len(results), *np.mean(results, axis=0))
+        links = network.matrix()[:, found.query.observed.nodes].sum(axis=1)
+        by_links = rankdata(-links)[network.index.find(source)]
+        results.append((found.rank(source), by_links, source in found.credible_set(0.9)))
+    ours, counted, covered = np.transpose(results)
+    print_head(f"{len(results)} cascades", "Method", "First", "In the top ten", "In the 90% set")
+    row("`bayes`", np.mean(ours == 1), np.mean(ours <= 10), covered.mean())
+    row("Most links to listed accounts", np.mean(counted == 1), np.mean(counted <= 10), "")
 
 
 def altered(cases, change):
@@ -180,10 +200,12 @@ def unknown(data, count):
             trials[name] = other, fresh(network, other, len(cases), monitors, about["read_after"])
         for name, (truth, some) in trials.items():
             results.setdefault(name, []).append([judge(network, some, spread=truth), judge(network, some)])
-    table("Cases", "Top-1, true spread", "Top-1, none given", "Ratio", "Coverage, none given", "Cost ratio")
+    columns = "Top-1, true spread", "Top-1, none given", "Ratio", "Coverage, none given", "Cost ratio"
+    print_head("Unknown spread", "Cases", *columns, "In the worst set")
     for name, sets in results.items():
         given, inferred = np.mean(sets, axis=0)
-        row(name, given[0], inferred[0], inferred[0] / given[0], inferred[2], inferred[4] / given[4])
+        worst = max(without[4] / known[4] for known, without in sets)
+        row(name, given[0], inferred[0], inferred[0] / given[0], inferred[2], inferred[4] / given[4], worst)
 
 
 def connected_part(network, readings):
@@ -218,7 +240,7 @@ def faults(data, count):
         }
         for name, result in trials.items():
             results.setdefault(name, []).append(result)
-    table("Cases", "Top-1", "Coverage")
+    print_head("Faults", "Cases", "Top-1", "Coverage")
     for name, sets in results.items():
         top, _, coverage, *_ = np.mean(sets, axis=0)
         row(name, top, "" if np.isnan(coverage) else coverage)
@@ -226,39 +248,34 @@ def faults(data, count):
 
 def snapshots(data, count):
     """Full snapshots: top-1 accuracy for one source, and F1 for a known number of several."""
-    table("Network", "Delay", "Sources", "`bayes`", *(f"`{method}`" for method in SNAPSHOT))
+    print_head(
+        "Snapshots", "Network", "Delay", "Sources", "`bayes`", "Expected", *(f"`{m}`" for m in SNAPSHOT)
+    )
     settings = ("ws1000-early", 3.5, 1.5), ("ba500-early", 1.8, 0.5), ("netscience-sparse", 2.2, 0.7)
     for name, *cutoffs in settings:
         network = bt.read_network(data / "cases" / name / "network.csv")
         for delay, cutoff in zip(("normal(1, 0.5)", "exponential(1)"), cutoffs, strict=True):
             spread = bt.Spread(delay)
             for sources in 1, 2, 3:
-                cases = fresh(
-                    network,
-                    spread,
-                    (count or 80) // min(sources, 2),
-                    1.0,
-                    cutoff,
-                    snapshot=True,
-                    sources=sources,
-                )
-                methods = ("bayes", *SNAPSHOT)
+                size = (count or 300) // (1 if sources == 1 else 4)
+                cases = fresh(network, spread, size, 1.0, cutoff, snapshot=True, sources=sources)
                 if sources == 1:
-                    scores = [judge(network, cases, spread=spread, method=method)[0] for method in methods]
+                    ours = judge(network, cases, spread=spread)[:2]
+                    others = [judge(network, cases, spread=spread, method=m)[0] for m in SNAPSHOT]
                 else:
-                    scores = [
-                        f1(network, cases, spread, method) if method not in SNAPSHOT[:2] else ""
-                        for method in methods
-                    ]
-                row(name.split("-")[0], delay, sources, *scores)
+                    ours = f1(network, cases, spread, "bayes")
+                    others = ["", "", *(f1(network, cases, spread, m)[0] for m in SNAPSHOT[2:])]
+                row(name.split("-")[0], delay, sources, *ours, *others)
 
 
 def f1(network, cases, spread, method):
+    """The mean F1, and the most that any choice of nodes could expect if the probabilities are right."""
     scores = []
     for readings, truth in cases:
-        named = bt.locate(network, readings, spread=spread, method=method, sources=len(truth)).sources
-        scores.append(2 * len({*named} & {*truth}) / (len(named) + len(truth)))
-    return np.mean(scores)
+        found = bt.locate(network, readings, spread=spread, method=method, sources=len(truth))
+        best = np.sort(found.probabilities)[-len(truth) :].mean() if method == "bayes" else np.nan
+        scores.append((2 * len({*found.sources} & {*truth}) / (len(found.sources) + len(truth)), best))
+    return np.mean(scores, axis=0)
 
 
 def seconds_of(function, *arguments, **options):
@@ -278,7 +295,9 @@ def dijkstra_pass(network, repeats):
 
 def speed(data, count):
     """The median query, in passes of SciPy's Dijkstra."""
-    table("Set", "One pass, ms", "`simulated`", "`bayes`", "`bayes`, no spread", "Peak memory, MB")
+    print_head(
+        "Speed", "Set", "One pass, ms", "`simulated`", "`bayes`", "`bayes`, no spread", "Peak memory, MB"
+    )
     for name, network, about, cases in frozen_sets(data, count or 60):
         if name in ("ws1000-early", "email-sparse"):
             spread, one = bt.Spread(about["delay"]), dijkstra_pass(network, 500)
@@ -340,25 +359,28 @@ def million(data, count):
             yield case
             seconds.append(time.perf_counter() - began)
 
-    top, _, coverage, *_ = judge(
-        network, timed(early_cases(network, spread, count or 60, 100)), spread=spread
+    print_head(
+        "A million",
+        "Spread",
+        "Cases",
+        "One pass, s",
+        "Median query, passes",
+        "Top-1",
+        "Coverage",
+        "Peak memory, MB",
     )
-    table("Cases", "One pass, s", "Median query, passes", "Top-1", "Coverage", "Peak memory, MB")
-    row(
-        len(seconds),
-        one,
-        np.median(seconds) / one,
-        top,
-        coverage,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
-    )
+    for name, given, size in ("given", spread, count or 200), ("none given", None, (count or 200) // 4):
+        seconds.clear()
+        top, _, coverage, *_ = judge(network, timed(early_cases(network, spread, size, 100)), spread=given)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        row(name, size, one, np.median(seconds) / one, top, coverage, peak)
 
 
 def locality(data, count):
     """What working in a region costs, where the whole network can still be taken."""
     from backtrail.location.bayes import scene
 
-    table("Network", "Top-1, region", "Top-1, whole", "Coverage, region", "Coverage, whole")
+    print_head("Locality", "Network", "Top-1, region", "Top-1, whole", "Coverage, region", "Coverage, whole")
     spread, usual = bt.Spread("normal(1, 0.5)"), scene._WHOLE_NODES
     lattice = bt.Network.from_networkx(nx.connected_watts_strogatz_graph(8000, 4, 0.05, seed=1))
     for name, network in ("scale-free, 8,000 nodes", scale_free(8000)), ("small world, 8,000 nodes", lattice):

@@ -12,6 +12,7 @@ from backtrail.location.bayes.broadcast import weigh_broadcasts
 from backtrail.location.bayes.chains import advance, start_chain
 from backtrail.location.bayes.density import log_arcs
 from backtrail.location.bayes.leaks import count_leaks
+from backtrail.location.bayes.likelihood import _Draws, _within
 from backtrail.location.bayes.model import build_model
 from backtrail.location.bayes.region import search_ball
 from backtrail.location.bayes.scene import set_scene
@@ -34,7 +35,8 @@ def test_a_ball_matches_dijkstra_as_far_as_it_claims(seed, most):
     graph = nx.gnm_random_graph(40, 90, seed=seed, directed=True)
     network = bt.Network.from_networkx(graph)
     lengths = np.random.default_rng(seed).uniform(0.5, 2, network.n_links).astype(np.float32)
-    weight = lambda u, v, _: float(lengths[network.arc_between(u, v)])  # noqa: E731
+    matrix = network.matrix(lengths).toarray()
+    weight = lambda u, v, _: float(matrix[u, v])  # noqa: E731
     expected = nx.single_source_dijkstra_path_length(graph, 0, weight=weight)
     ball = search_ball(network.outgoing, lengths, np.zeros(1, np.int32), most)
     found = dict(zip(ball.nodes.tolist(), ball.distances, strict=True))
@@ -79,15 +81,19 @@ def test_the_running_density_matches_one_computed_from_scratch():
 
 def test_broadcasts_match_a_product_over_all_nodes():
     graph, times = nx.gnm_random_graph(30, 70, seed=1), {3: 1.0, 8: 2.1, 9: 2.1, 20: 3.7, 21: 4.9}
+    graph.add_edges_from([(3, 8), (3, 20), (8, 9), (9, 21)])
     scene = scene_of(graph, times, None, unlisted="unreported")
 
-    def earlier(node, among):
-        return sum(times.get(other, np.inf) < times[node] for other in among)
+    def onward(case):
+        later = sum(times.get(other, 0) > times[case] for other in graph[case])
+        return (later - 1 + 0.25) / (graph.degree[case] + 5)
 
     def likelihood(source, rate):
-        total = 0.4 * 0.02 ** min(earlier(source, times), 3) if source in times else 0.6
+        earlier = sum(time < times.get(source, 0) for time in times.values())
+        total = 0.4 * 0.02 ** min(earlier, 3) if source in times else 0.6
         for node in set(graph) - {source}:
-            unlisted = 25 / 30 * np.exp(-0.05 * earlier(node, graph[node])) if node in times else 1
+            senders = [other for other in graph[node] if times.get(other, np.inf) < times.get(node, 0)]
+            unlisted = 25 / 30 * np.exp(-sum(map(onward, senders))) if node in times else 1
             unlisted *= np.exp(-rate * graph.has_edge(source, node))
             total *= 1 - unlisted if node in times else unlisted
         return total
@@ -110,3 +116,29 @@ def test_leaks_count_watched_neighbours_exactly():
 def test_repeated_attempts_match_their_closed_forms(law, repeated):
     times = np.arange(1.0, 30)
     assert Law.of(law).repeated(0.25).cdf(times) == pytest.approx(Law.of(repeated).cdf(times), abs=2e-3)
+
+
+def test_hubs_do_not_crowd_the_source_out_of_the_region():
+    network = bt.Network.from_networkx(nx.barabasi_albert_graph(20_000, 3, seed=0))
+    spread, inside = bt.Spread("normal(1, 0.5)"), []
+    for case in bt.simulate_cases(network, spread, cases=40, monitors=0.1, cutoff=3, seed=0):
+        scene = set_scene(Query(network, case.readings.on(network), spread), robust=True)
+        inside.append(case.sources[0] in scene.members[scene.candidates])
+    assert scene.is_local
+    assert np.mean(inside) >= 0.85
+
+
+def test_rounded_arrivals_end_when_the_silent_nodes_were_last_read():
+    times = {1: 3.0, 2: 4.0, 3: 4.0, 4: 5.0, 5: 5.0, 8: None}
+    window = scene_of(nx.path_graph(9), times, None, as_of=5.2).window
+    assert window.rounding == 1
+    assert window.cut == window.as_of
+
+
+@pytest.mark.parametrize("gap", [0, 1, 1.6])
+def test_a_wide_range_has_a_level_density(gap):
+    draws = _Draws(
+        np.zeros((1, 32), np.float32), np.ones((1, 32), np.float32), np.ones(1), np.ones(1), np.ones((1, 1))
+    )
+    within = njit(lambda draws, gap: _within(draws, 0, gap, 12**0.5, 1.0))
+    assert within(draws, gap) == pytest.approx(12**-0.5, rel=0.1)

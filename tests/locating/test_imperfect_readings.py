@@ -58,10 +58,10 @@ def test_coarse_times_are_not_taken_for_an_instant_spread_along_missing_links(se
 
 
 def test_a_source_that_broadcasts_is_found_on_a_partial_network():
-    rng, graph = np.random.default_rng(0), nx.gnm_random_graph(600, 900, seed=0)
-    followers = {hub: rng.choice(range(10, 600), 40, replace=False).tolist() for hub in range(10)}
+    rng, graph = np.random.default_rng(0), nx.gnm_random_graph(2000, 600, seed=0)
+    followers = {hub: rng.choice(range(10, 2000), 40, replace=False).tolist() for hub in range(10)}
     graph.add_edges_from((hub, node) for hub, nodes in followers.items() for node in nodes)
-    cases = {*followers[3][:10], *rng.choice(range(10, 600), 25).tolist()}
+    cases = {*followers[3][:10], *rng.choice(range(10, 2000), 25).tolist()}
     found = bt.locate(
         graph, bt.Readings({node: rng.lognormal(0, 2) for node in cases}, unlisted="unreported")
     )
@@ -122,13 +122,17 @@ def test_shuffled_times_give_cannot_tell_and_flat_probabilities(spread):
     assert found.probabilities.max() < 0.05
 
 
-@pytest.mark.parametrize(("name", "worst"), [("covid-2020-air", 2), ("h1n1-2009-air", 3)])
+@pytest.mark.parametrize(
+    ("name", "worst"), [("covid-2020-air", 2), ("h1n1-2009-air", 3), ("measles-1861-hagelloch", 5)]
+)
 def test_real_outbreaks_with_the_source_hidden(data, name, worst):
     folder = data / "outbreaks" / name
     truth = json.loads((folder / "truth.json").read_text())
-    times = pl.read_csv(folder / "readings.csv").filter(pl.col("node") != truth["source"])
-    network = bt.read_network(folder / "network.csv", weights="flow")
-    assert bt.locate(network, bt.Readings(times.rows(), as_of=truth["as_of"])).rank(truth["source"]) <= worst
+    times = pl.read_csv(folder / "readings.csv", infer_schema=False).filter(pl.col("node") != truth["source"])
+    network = bt.read_network(folder / "network.csv", weights=truth["weight_means"])
+    found = bt.locate(network, bt.Readings(times.rows(), as_of=truth["as_of"]))
+    assert found.rank(truth["source"]) <= worst
+    assert truth["source"] in found.credible_set(0.9)
 
 
 def test_a_source_that_reported_long_before_the_rest_is_believed(data):

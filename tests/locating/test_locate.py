@@ -161,7 +161,7 @@ def test_histories_follow_links_and_agree_with_the_readings():
         np.testing.assert_allclose(reached[observed.nodes], observed.latest, atol=1e-3)
         assert parents[first] == -1
         for node, parent in zip(nodes[first:stop], parents[first:stop], strict=True):
-            assert parent < 0 or (WORLD.arc_between(parent, node) >= 0 and reached[parent] < reached[node])
+            assert parent < 0 or (WORLD.links_between(parent, node) >= 0 and reached[parent] < reached[node])
 
 
 def test_the_result_as_a_frame_and_as_json():

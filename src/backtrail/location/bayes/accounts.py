@@ -55,13 +55,6 @@ class Accounts(NamedTuple):
             self.sources[present], np.broadcast_to(weights[:, None], present.shape)[present], n
         )
 
-    def hedged(self, weights: Floats) -> "Accounts":
-        """With a row like the likeliest for each node that has one of these further `weights`."""
-        nodes = np.flatnonzero(weights)
-        others = self.rows(np.full(len(nodes), self.weights.argmax()))._replace(weights=weights[nodes])
-        others.sources[:, 0], others.sources[:, 1:] = nodes, -1
-        return Accounts.joined([self, others]).totalling(1)
-
     def draw(self, count: int, rng: np.random.Generator) -> "Accounts":
         """`count` equally likely rows, drawn systematically so that each source gets its fair share."""
         order = np.argsort(self.sources[:, 0], kind="stable")

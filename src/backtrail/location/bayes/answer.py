@@ -10,6 +10,7 @@ from ...spread import UNKNOWN, Spread
 from ..query import Estimate, Interval, Posterior
 from .accounts import Accounts
 from .fit import chance_of_no_pattern, distances_from
+from .hedging import hedged
 from .histories import draw_histories
 from .notes import explain
 from .scene import Scene
@@ -32,7 +33,7 @@ def share_at_edge(scene: Scene, accounts: Accounts) -> float:
 
 def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimate:
     """Put together all that is reported."""
-    query, accounts, window = scene.query, survey.accounts.hedged(survey.hedge), scene.window
+    query, accounts, window = scene.query, hedged(scene, survey), scene.window
     no_pattern = chance_of_no_pattern(scene, accounts) if scene.unknowns.is_open(FALSE) else 0.0
     no_pattern = min(no_pattern, 0.99)  # What is left keeps the ranks.
     outside = share_at_edge(scene, survey.accounts) / 2

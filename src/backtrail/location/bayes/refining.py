@@ -30,7 +30,7 @@ _CLEAR = 5
 
 _MOVING = 0.1
 _LEAST_SWEEPS = 12
-_SURVEY_WORTH = 12
+_SURVEY_WORTH = 20
 """How many independent draws from the exact posterior stage 2 is worth."""
 
 
@@ -64,7 +64,8 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
             traces = [_joined(halves) for halves in zip(traces, run_all(more - more // 2), strict=True)]
 
     sampled = [_accounts(trace).totalling(1) for trace in traces]
-    worth = _effective_draws(np.array([accounts.chances(n) for accounts in sampled]))
+    # Chains that never left their starts only repeat stage 2, so their first draws do not count.
+    worth = _effective_draws(np.array([accounts.chances(n) for accounts in sampled])) - count + 1
     share = worth / (worth + _SURVEY_WORTH)
     pooled = Accounts.joined(sampled)
     accounts = Accounts.joined([pooled.totalling(share), survey.accounts.totalling(1 - share)])

@@ -9,7 +9,6 @@ from ...arrays import Bools, Floats, Ints
 from ...parallel import spans, thread_map
 from ...progress import track
 from .accounts import Accounts
-from .broadcast import may_broadcast, weigh_broadcasts
 from .likelihood import Fits, weigh_sets
 from .scene import Scene
 from .screen import screen
@@ -25,7 +24,6 @@ _BEHIND = 2.5
 
 _SETS_DRAWN = 256
 _BLUR = 0.15
-_HUB_HEDGE = 0.15
 
 _GAIN_IF_ASKED, _GAIN_UNASKED = -5, 3
 """What another source must add to the screened score, priors included, to be weighed in full."""
@@ -35,23 +33,20 @@ class Survey(NamedTuple):
     """The answer of stage 2, or of stage 3.
 
     `faint` holds a further weight for every candidate. It is tiny, and only orders those that no account
-    names. `hedge` holds weight for other sources, where the likelihood is known to be too sharp.
+    names. `blurred` is each candidate's probability under a heavily tempered likelihood.
     `doubts` holds, for each node, the chance that its reading is wrong under the best account.
     Stage 3 adds the accounts that it `sampled`, which alone are precise about the start and the unknowns.
     """
 
     accounts: Accounts
     faint: Floats
-    hedge: Floats
+    blurred: Floats
     doubts: Floats
     sampled: Accounts | None = None
 
 
 class _Found(NamedTuple):
-    """Accounts of one regime and number of sources, with logarithms in place of weights.
-
-    `blurred` is each candidate's probability under a heavily tempered likelihood.
-    """
+    """Accounts of one regime and number of sources, with logarithms in place of weights."""
 
     accounts: Accounts
     log_faint: Floats
@@ -79,17 +74,13 @@ def survey(scene: Scene) -> Survey:
     accounts, top = Accounts.joined([one.accounts for one in found]), best.accounts.weights.max()
     accounts = accounts._replace(weights=np.exp(accounts.weights - top))
 
-    faint, hedge, doubts = np.zeros((3, scene.network.n_nodes))
+    faint, doubts = np.zeros((2, scene.network.n_nodes))
     log_faint = np.max([one.log_faint for one in found], axis=0)
     faint[scene.candidates] = 1e-6 / (1 + log_faint.max() - log_faint) ** 4
     arrivals = np.flatnonzero(columns.high < np.inf)
     doubts[columns.members[arrivals]] = best.doubts[arrivals]
-    accounts = accounts.rows(accounts.weights > 1e-9).totalling(1)
-
-    unexplained = float(accounts.weights @ ((accounts.counts > 1) | (accounts.values[:, STRAY] > 0.1)))
-    singles = [search[0].blurred for search in searches]
-    hedge[scene.candidates] = _hedge(scene, singles, max(unexplained, best.doubts[arrivals].mean()))
-    return Survey(accounts, faint, hedge, doubts)
+    blurred = np.mean([search[0].blurred for search in searches], axis=0)
+    return Survey(accounts.rows(accounts.weights > 1e-9).totalling(1), faint, blurred, doubts)
 
 
 def _search_regimes(scene: Scene, columns: Columns) -> list[list[_Found]]:
@@ -106,16 +97,6 @@ def _search_regimes(scene: Scene, columns: Columns) -> list[list[_Found]]:
                 evidence[place] = _log_sum(np.concatenate([one.accounts.weights for one in searches[-1]]))
             advance(1)
     return searches
-
-
-def _hedge(scene: Scene, blurred: list[Floats], unexplained: float) -> Floats | float:
-    """Weight for a source that broadcasts, or for each regime's `blurred` answer."""
-    if scene.query.sources not in (None, 1):
-        return 0.0
-    if may_broadcast(scene):  # Many unexplained cases mean many missing links.
-        return (0.05 + 10 * unexplained) * weigh_broadcasts(scene).chances
-    # Readings that came through a few hubs repeat each other more than a covariance shows.
-    return _HUB_HEDGE * np.mean(blurred, axis=0) if scene.has_hubs else 0.0
 
 
 @dataclass(frozen=True, eq=False)
