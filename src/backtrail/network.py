@@ -255,12 +255,6 @@ class Network:
         """A rising number for each link, and then one that every search stops at."""
         return np.r_[self.tails.astype(np.int64) * self.n_nodes + self.heads, self.n_nodes**2]
 
-    def arc_between(self, tail: int, head: int) -> int:
-        """The number of the arc from one numbered node to another, or -1."""
-        indptr, nodes, _ = self.outgoing
-        arc = int(indptr[tail] + np.searchsorted(nodes[indptr[tail] : indptr[tail + 1]], head))
-        return arc if arc < indptr[tail + 1] and nodes[arc] == head else -1
-
     @cached_property
     def _arcs(self) -> tuple[Adjacency, Ints]:
         tails, heads, links = self.tails, self.heads, np.arange(self.n_links, dtype=np.int32)

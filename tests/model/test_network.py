@@ -103,13 +103,12 @@ def test_bad_arrays(arrays):
 
 
 @pytest.mark.parametrize("directed", [False, True])
-def test_arcs_and_links_can_be_looked_up(directed):
+def test_links_can_be_looked_up(directed):
     network = Network.from_links([row[:2] for row in random_rows(1)[:8]], directed=directed, nodes=["lone"])
     matrix = network.matrix().toarray()
+    numbered = network.matrix(network.arc_links + 1.0).toarray()
     for tail, head in np.ndindex(matrix.shape):
-        arc, link = network.arc_between(tail, head), network.links_between(tail, head)
-        assert (arc >= 0) == matrix[tail, head]
-        assert link == (network.arc_links[arc] if arc >= 0 else -1)
+        assert network.links_between(tail, head) == numbered[tail, head] - 1
     indptr, nodes, _ = network.incoming
     for node in range(network.n_nodes):
         assert nodes[indptr[node] : indptr[node + 1]].tolist() == np.flatnonzero(matrix[:, node]).tolist()

@@ -145,7 +145,7 @@ def test_every_view_tells_of_the_same_runs(spread, horizon):
         assert arrivals == {node: runs.times[run, node] for node in np.flatnonzero(reached[run])}
         assert sorted(arrivals.keys() - parents.keys()) == runs.sources(run)
         assert all(
-            arrivals[by] < arrivals[node] and KARATE.arc_between(by, node) >= 0
+            arrivals[by] < arrivals[node] and KARATE.links_between(by, node) >= 0
             for node, by in parents.items()
         )
 

@@ -44,9 +44,7 @@ def check_routes(network, delays, nodes, times, parents):
     assert (np.diff(times) >= 0).all()
     when = dict(zip(nodes.tolist(), times.tolist(), strict=True))
     for node, parent in zip(nodes.tolist(), parents.tolist(), strict=True):
-        assert when[node] == (
-            0 if parent < 0 else when[parent] + float(delays[network.arc_between(parent, node)])
-        )
+        assert when[node] == (0 if parent < 0 else when[parent] + float(network.matrix(delays)[parent, node]))
 
 
 @pytest.mark.parametrize("horizon", [math.inf, 2.0])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,22 +15,10 @@ from ..spread import Spread, check_spread
 from .frontier import without_idle_cuts
 from .limits import Limits
 from .methods import DEFAULT_METHODS, METHODS
-from .plan import Plan
+from .plan import InformedPlan, Plan
 from .problem import GOALS, Problem
 from .reached import current_outbreak
 from .search import NO_CUTS
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class InformedPlan(Plan):
-    """A plan for the outbreak that `locate` `found`."""
-
-    found: Located
-
-    def summary(self) -> list[str]:
-        """That of any plan, and then what the readings say, and which of them were left out."""
-        known = self.found.summary()
-        return [line for line in super().summary() if line not in known] + known
 
 
 def contain(

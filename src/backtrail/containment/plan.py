@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Ints, Label
 from ..errors import InputError
+from ..location import Located
 from ..network import Network
 from ..result import Provenance, Result, cell_text, label_column
 from .bound import eigenvalue_limit
@@ -154,6 +155,18 @@ class Plan(Result):
 
     def __repr__(self) -> str:
         return f"<Plan: {self._answer()}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InformedPlan(Plan):
+    """A plan for the outbreak that `locate` `found`."""
+
+    found: Located
+
+    def summary(self) -> list[str]:
+        """That of any plan, and then what the readings say, and which of them were left out."""
+        known = self.found.summary()
+        return [line for line in super().summary() if line not in known] + known
 
 
 def _effect_row(before: Point, after: Point) -> dict[str, Any]:

@@ -17,8 +17,8 @@ from ..laws import Law
 from ..location import Located
 from ..location.bayes.region import search_ball
 from ..network import Adjacency, Network
+from ..observed import Observed
 from ..parallel import thread_map
-from ..readings import Observed
 from ..simulation.lanes import LaneDelays, draw_lanes, relax_lanes
 from ..simulation.streams import stream_seeds
 from ..spread import Dynamics, Spread

@@ -6,7 +6,7 @@ from bokeh.plotting import figure
 
 from ..arrays import Ints
 from ..containment import Plan
-from ..containment.containing import InformedPlan
+from ..containment.plan import InformedPlan
 from ..result import cell_text
 from .charts import INK, PURPLE, QUIET, WIDTH, add_series, chart, share_chart, whole_ticks
 from .excerpt import excerpt_of
