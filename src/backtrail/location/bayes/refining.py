@@ -70,7 +70,8 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     pooled = Accounts.joined(sampled)
     accounts = Accounts.joined([pooled.totalling(share), survey.accounts.totalling(1 - share)])
     doubts = np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
-    return survey._replace(accounts=accounts, doubts=doubts, sampled=pooled)
+    blurred = survey.blurred * min(2 * (1 - share), 1)  # Chains that mix need no hedge.
+    return survey._replace(accounts=accounts, blurred=blurred, doubts=doubts, sampled=pooled)
 
 
 def _attention(chains: list[Chain]) -> Floats:

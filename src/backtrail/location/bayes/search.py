@@ -33,7 +33,8 @@ class Survey(NamedTuple):
     """The answer of stage 2, or of stage 3.
 
     `faint` holds a further weight for every candidate. It is tiny, and only orders those that no account
-    names. `blurred` is each candidate's probability under a heavily tempered likelihood.
+    names. `blurred` is each candidate's probability under a heavily tempered likelihood, or less if
+    stage 3 has made that needless.
     `doubts` holds, for each node, the chance that its reading is wrong under the best account.
     Stage 3 adds the accounts that it `sampled`, which alone are precise about the start and the unknowns.
     """
