@@ -54,7 +54,7 @@ class Spectrum:
         """How much cutting each link would lower the eigenvalue, to first order and up to a factor."""
         entries = self.entries(live)
         for side in range(len(self.sides)):
-            self._follow(side, entries, 1e-5, restarts)
+            self._follow(side, entries, 1e-3, restarts)
         return entries * self.vectors[-1][self.network.tails] * self.vectors[0][self.network.heads]
 
     def _follow(self, side: int, entries: Floats, tolerance: float, restarts: int) -> float:

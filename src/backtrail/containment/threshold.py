@@ -10,6 +10,7 @@ from .spectrum import Spectrum, link_strengths
 
 _MOST_STEPS = 2e9
 _FEWEST_ROUNDS = 60  # On large networks, more rough vectors than this gain next to nothing.
+_MOST_RESTARTS = 3  # Each round goes on from the last vector, so a slow search loses nothing.
 _FADING = 20.0
 
 
@@ -22,7 +23,7 @@ def eigenvector(problem: Problem) -> Ints:
     spectrum = Spectrum(network, link_strengths(network, problem.spread))
     restarts = min(problem.steps, _MOST_STEPS * problem.effort) / spectrum.cost
     rounds = int(min(max(restarts / 4, _FEWEST_ROUNDS), limits.expected_cuts))
-    each, batch = int(np.clip(restarts / rounds, 1, 50)), limits.expected_cuts // rounds
+    each, batch = int(np.clip(restarts / rounds, 1, _MOST_RESTARTS)), limits.expected_cuts // rounds
 
     def score(live: Bools) -> Floats:
         scores = spectrum.sensitivity(live, each) / limits.costs

@@ -12,7 +12,7 @@ from .unknowns import SCALE
 _WORDS = {
     "variability": "sd / mean of delays",
     "transmission": "chance that a link transmits",
-    "dispersion": "sd of its log-odds among nodes",
+    "dispersion": "how much that differs among nodes (sd of log-odds)",
     "lag": "mean reporting lag",
     "reporting": "share of cases listed",
 }
@@ -24,7 +24,8 @@ def explain(scene: Scene, posterior: Posterior, accounts: Accounts, outside: flo
     window = scene.window
     days = "" if window.observed.clock.kind == "number" else " days"
     notes = [f"Assumed: {'; '.join(_assumptions(scene))}."]
-    if inferred := [_figure(name, value, days) for name, value in posterior.parameters.items()]:
+    told = {name: value for name, value in posterior.parameters.items() if name != "dispersion" or value.low}
+    if inferred := [_figure(name, value, days) for name, value in told.items()]:
         notes.append(f"Inferred (with 90% intervals): {'; '.join(inferred)}.")
     if not isinstance(scene.spread.delay, Law) and not scene.unknowns.is_open(SCALE):
         notes.append(

@@ -19,8 +19,8 @@ _SWEEPS = 200
 _PILOT_WORK = 1.4e6
 """Arcs that all chains together may visit before they must show that they mix."""
 
-_SMALL = 40
-"""Below this many nodes sweeps are so cheap that many more are made, for a nearly exact answer."""
+_SMALL, _TINY = 40, 20
+"""Below these numbers of nodes sweeps are so cheap that many more are made, for a nearly exact answer."""
 
 _NEAR, _LEAST_ATTENTION = 20, 0.3
 """How many nodes every sweep visits, and the least chance for any other."""
@@ -86,6 +86,7 @@ def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:
     wanted = _SWEEPS * _CHAINS * scene.query.effort / chains
     wanted *= 1 if scene.window.has_times else 3  # Stage 2 sees only a sample of a snapshot.
     wanted *= np.clip((_SMALL / scene.network.n_nodes) ** 2, 1, 24)
+    wanted *= 2 if scene.network.n_nodes < _TINY else 1
     allowed = _PILOT_WORK * np.clip(scene.query.network.n_links / 1.5e5, 1, 6)
     pilot = int(wanted * min(1 / 4, allowed / (work * _SWEEPS * _CHAINS)))
     return pilot, int(min(wanted * 3 / 4, 5 * pilot))
