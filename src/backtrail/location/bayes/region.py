@@ -1,5 +1,6 @@
 """The part of a large network that matters, so that a query's cost does not grow with the network."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -149,7 +150,7 @@ def _head_starts(network: Network) -> Floats:
     links = network.matrix(np.ones(len(network.outgoing.nodes), np.float32))
     one = np.diff(network.outgoing.indptr).astype(np.float32)
     two = links @ one
-    branching = max(float(two.sum() / max(one.sum(), 1)), np.e)
+    branching = max(float(two.sum() / max(one.sum(), 1)), math.e)
     decay = min(5 / branching, 1)
     return np.log1p(one + decay * (two + decay * (links @ two))) / np.log(branching)
 
