@@ -16,9 +16,10 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import polars as pl
-from measuring import print_head, print_row
+from measuring import outside_graph, print_head, print_row
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.stats import rankdata
+from suite_inputs import clustered, road
 
 import backtrail as bt
 
@@ -376,6 +377,24 @@ def million(data, count):
         row(name, size, one, np.median(seconds) / one, top, coverage, peak)
 
 
+def large(data, count):
+    """Large networks of four kinds, read as for `million`, with the delay given and with no spread."""
+    columns = "Top-1, given", "Top-1, none given", "Coverage, given", "Coverage, none given", "Cost ratio"
+    print_head("Large", "Network", "Delay", *columns)
+    n, rng = 100_000, np.random.default_rng(0)
+    enron = nx.convert_node_labels_to_integers(outside_graph(data, "email-enron"))
+    for name, network in (
+        ("scale-free", scale_free(n)),
+        ("road", bt.Network.from_arrays(range(n), *road(n, rng))),
+        ("clustered", bt.Network.from_arrays(range(n), *clustered(n, rng))),
+        ("email-enron", bt.Network.from_networkx(enron)),
+    ):
+        for spread in bt.Spread("normal(1, 0.5)"), bt.Spread("exponential(1)"):
+            cases = list(early_cases(network, spread, count or 80, 100))
+            given, inferred = judge(network, cases, spread=spread), judge(network, cases)
+            row(name, spread.delay, given[0], inferred[0], given[2], inferred[2], inferred[4] / given[4])
+
+
 def locality(data, count):
     """What working in a region costs, where the whole network can still be taken."""
     from backtrail.location.bayes import scene
@@ -405,6 +424,7 @@ STUDIES = {
         snapshots,
         speed,
         million,
+        large,
         locality,
     )
 }

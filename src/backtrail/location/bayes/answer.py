@@ -21,6 +21,9 @@ from .unknowns import DISPERSION, FALSE, LAG, REPORTING, SCALE, SHAPE, TRANSMISS
 _DRAWS = 1000
 _SHORTLIST = 10
 
+_ANYWHERE, _BEYOND_EDGE = 0.025, 5
+"""Around hubs, the odds of a source outside the region: in any case, and for the share at its edge."""
+
 
 def share_at_edge(scene: Scene, accounts: Accounts) -> float:
     """The probability of the least central third of the candidates, if others were left out."""
@@ -31,12 +34,24 @@ def share_at_edge(scene: Scene, accounts: Accounts) -> float:
     )
 
 
+def _share_outside(scene: Scene, accounts: Accounts) -> float:
+    """The probability that is shared out by nearness alone, mostly among the nodes that were left out.
+
+    A spread that came through hubs may have come from anywhere, unless few other nodes lead there.
+    """
+    edge = share_at_edge(scene, accounts)
+    if not scene.has_hubs or len(scene.runners_up) < len(scene.candidates):
+        return edge / 2
+    odds = _ANYWHERE + _BEYOND_EDGE * edge
+    return odds / (1 + odds)
+
+
 def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimate:
     """Put together all that is reported."""
     query, accounts, window = scene.query, hedged(scene, survey), scene.window
     no_pattern = chance_of_no_pattern(scene, accounts) if scene.unknowns.is_open(FALSE) else 0.0
     no_pattern = min(no_pattern, 0.99)  # What is left keeps the ranks.
-    outside = share_at_edge(scene, survey.accounts) / 2
+    outside = _share_outside(scene, survey.accounts)
     probabilities = _probabilities(scene, accounts, survey.faint, outside, no_pattern)
 
     by_count = np.bincount(accounts.counts, accounts.weights)
@@ -62,7 +77,8 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
         draw_histories=partial(draw_histories, scene, accounts),
     )
     sources = np.array([nodes[0] for nodes, _ in shortlists])
-    notes = (*explain(scene, posterior, accounts, outside), *notes)
+    left = 1 - probabilities[scene.members[scene.candidates]].sum() / probabilities.sum()
+    notes = (*explain(scene, posterior, accounts, left), *notes)
     return Estimate(probabilities, probabilities, sources if count > 1 else None, notes, posterior)
 
 
@@ -73,10 +89,11 @@ def _probabilities(
     chances = accounts.chances(len(scene.members), shared=scene.query.sources is None)
     total = chances.sum()
     probabilities = np.zeros(len(scene.prior))
-    probabilities[scene.members] = share_among_twins(scene, chances + faint)
+    probabilities[scene.members] = (1 - outside) * share_among_twins(scene, chances + faint)
     if scene.is_local:
-        nearby = 1 / (len(scene.candidates) + np.arange(len(scene.runners_up)))
-        probabilities[scene.runners_up] += total * (outside + 1e-12) * 0.8 * nearby / nearby.sum()
+        ranked = np.r_[scene.members[scene.candidates], scene.runners_up]
+        nearness = 1 / np.maximum(np.arange(len(ranked)), len(scene.candidates))
+        probabilities[ranked] += total * (outside + 1e-12) * 0.8 * nearness / nearness.sum()
         probabilities += total * (outside + 1e-14) * 0.2 * scene.prior
     allowed = scene.prior > 0
     flat = allowed / np.count_nonzero(allowed)

@@ -70,7 +70,8 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     pooled = Accounts.joined(sampled)
     accounts = Accounts.joined([pooled.totalling(share), survey.accounts.totalling(1 - share)])
     doubts = np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
-    blurred = survey.blurred * min(2 * (1 - share), 1)  # Chains that mix need no hedge.
+    # Chains that mix need no hedge.
+    blurred = survey.blurred * (1 if scene.guesses_law else min(2 * (1 - share), 1))
     return survey._replace(accounts=accounts, blurred=blurred, doubts=doubts, sampled=pooled)
 
 

@@ -14,7 +14,7 @@ from ..priors import source_chances
 from ..query import Query
 from .leaks import HOPS, count_leaks
 from .region import Region, choose_region
-from .unknowns import Unknowns, fallibility, list_unknowns
+from .unknowns import SHAPE, Unknowns, fallibility, list_unknowns
 from .window import Window, open_window
 
 HIDDEN, UNLISTED, SILENT, ARRIVED = range(4)
@@ -87,6 +87,11 @@ class Scene:
         network = self.query.network
         return network.n_nodes > _LARGE and bool(network.degrees[self.members].max() > _HUB)
 
+    @property
+    def guesses_law(self) -> bool:
+        """Whether the law of delays is unknown in a region. So many hidden times hold it where it began."""
+        return self.is_local and self.unknowns.is_open(SHAPE)
+
     @cached_property
     def places(self) -> Ints:
         """The number in the region of each node of the whole network, or -1."""
@@ -146,7 +151,7 @@ def set_scene(query: Query, robust: bool, reach: float = 1.0) -> Scene:
     else:
         members, candidates = region.nodes, np.searchsorted(region.nodes, region.candidates).astype(np.int32)
         local, dynamics, leaks = _cut_out(query, whole, region)
-    unknowns = list_unknowns(spread, network, window, hop, robust)
+    unknowns = list_unknowns(spread, network, window, hop, robust, local=region is not None)
     return Scene(
         query,
         spread,

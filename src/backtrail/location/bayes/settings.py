@@ -13,6 +13,9 @@ _GRID_STEP = 1.5
 _TEMPER = 0.7
 _WRONG_SILENCE = 0.004
 
+_SLOWER = 0.15
+"""A power on the scale for each timed reading, against the bias of `Unknowns.few_routes`."""
+
 SETTING = np.dtype(
     [
         (name, "f8")
@@ -102,4 +105,7 @@ def list_settings(scene: Scene, columns: Columns, travel: Travel) -> np.ndarray:
     settings["lag_variance"] = (lags[lag] * unknowns.lag_law.sd / unknowns.lag_law.mean) ** 2
     settings["start"], settings["start_variance"] = starts[start], widths[start] ** 2 / 8
     settings["log_prior"] = np.log(lag_chances[lag] * weights[start])
+    if unknowns.few_routes:
+        timed = np.count_nonzero(columns.high - columns.low < np.inf)
+        settings["log_prior"] += _SLOWER * timed * np.log(scales[scale])
     return settings

@@ -34,6 +34,9 @@ WRONG_DIRECTION = 0.002
 _TRANSMISSIONS = np.r_[1, 0.97, 0.93, 0.88, np.geomspace(0.82, 0.01, 40)]
 _DISPERSIONS = (0, 0.5, 1, 1.5, 2, 2.5, 3), (6, 1, 1, 1, 1, 1, 1)
 _DASH = 0.12
+_MANY_ROUTES = 8
+"""With more links than this at the end of a link, on average, a region holds few of the possible routes."""
+
 _NEVER = 1e-9
 
 
@@ -70,13 +73,18 @@ class Regime(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Unknowns:
-    """The ladders of all unknowns, the laws that they refer to, and the regimes to simulate."""
+    """The ladders of all unknowns, the laws that they refer to, and the regimes to simulate.
+
+    `few_routes` says that the law of delays is unknown, and that the region leaves most routes out.
+    Stage 2 would then favour fast and erratic delays, whatever the truth.
+    """
 
     ladders: tuple[Ladder, ...]
     laws: tuple[Law, ...]
     lag_law: Law
     period_law: Law | None
     regimes: tuple[Regime, ...]
+    few_routes: bool
 
     def is_open(self, unknown: int) -> bool:
         """Whether this unknown is to be inferred."""
@@ -129,7 +137,9 @@ def _unknown_laws() -> tuple[Law, ...]:
     return tuple(map(law, VARIABILITIES))
 
 
-def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, robust: bool) -> Unknowns:
+def list_unknowns(
+    spread: Spread, network: Network, window: Window, hop: float, robust: bool, local: bool
+) -> Unknowns:
     """Lay out what `spread` and the readings leave open. `hop` is a typical delay at scale 1."""
     stated = isinstance(spread.delay, Law)
     laws = (spread.delay_law,) if stated or network.weight_meaning == "flow" else _unknown_laws()
@@ -167,8 +177,12 @@ def list_unknowns(spread: Spread, network: Network, window: Window, hop: float, 
     ladders = (scale, Ladder.of(np.arange(len(laws))), transmission, dispersion, lag, reporting, *faults)
     # To stage 2, recovery at an unknown speed looks like links that fail at an unknown rate.
     failing = spread.transmission == UNKNOWN or (spread.infectious is not None and len(scale.values) > 1)
-    regimes = _regimes(network, len(laws) > 1, None if failing else transmission.values[0], robust)
-    return Unknowns(ladders, laws, lag_law, spread.infectious, regimes)
+    degrees = np.diff(network.outgoing.indptr).astype(float)
+    branching = float(max(degrees @ degrees, 1) / max(degrees.sum(), 1))
+    few_routes = local and len(laws) > 1 and branching > _MANY_ROUTES
+    known = None if failing else transmission.values[0]
+    regimes = _regimes(branching, len(laws) > 1, known, robust, mild=few_routes)
+    return Unknowns(ladders, laws, lag_law, spread.infectious, regimes, few_routes)
 
 
 def fallibility(rows: int) -> float:
@@ -186,9 +200,11 @@ def _faults(watched: int, rows: int) -> tuple[Ladder, ...]:
     )
 
 
-def _regimes(network: Network, open_shape: bool, known: float | None, robust: bool) -> tuple[Regime, ...]:
-    degrees = np.diff(network.outgoing.indptr).astype(float)
-    slight = float(np.clip(2 * degrees.sum() / max(degrees @ degrees, 1), 0.03, 0.25))  # Just takes off.
+def _regimes(
+    branching: float, open_shape: bool, known: float | None, robust: bool, mild: bool
+) -> tuple[Regime, ...]:
+    """If `mild`, erratic delays are left for stage 3 to find. No mild regime follows an erratic one."""
+    slight = float(np.clip(2 / branching, 0.03, 0.25))  # Just takes off.
     kinds: list[tuple[float, float, float, int | None]]  # Variability, transmission, prior, follows.
     if known is not None and open_shape:
         kinds = [(0.25, known, 1, None), (0.5, known, 1, None), (1, known, 1, 1)]
@@ -215,4 +231,5 @@ def _regimes(network: Network, open_shape: bool, known: float | None, robust: bo
             follows=follows,
         )
         for variability, chance, weight, follows in kinds
+        if variability < 1 or not mild
     )
