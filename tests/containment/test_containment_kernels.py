@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import backtrail as bt
 from backtrail.containment import largest_eigenvalue, walk_counts
 from backtrail.containment.betweenness import edge_betweenness
+from backtrail.containment.graphs import bridges
 from backtrail.containment.outbreaks import Outbreaks
 from backtrail.containment.percolation import Percolation
 from backtrail.containment.reached import Reached
@@ -196,3 +197,12 @@ def test_brute_force_never_beats_the_limit(seed):
     )
     assert 0.75 * best < plan.limit <= best + 1e-9
     assert plan.effect["after"][0] == pytest.approx(twins.eigenvalue(twins.without(graph, plan.links)))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bridges_are_those_of_networkx(seed):
+    graph = nx.gnm_random_graph(60, 30 + 10 * seed, seed=seed)
+    network = bt.Network.from_networkx(graph)
+    found = bridges(network)
+    pairs = zip(network.labels_of(network.tails[found]), network.labels_of(network.heads[found]), strict=True)
+    assert set(map(frozenset, pairs)) == set(map(frozenset, nx.bridges(graph)))

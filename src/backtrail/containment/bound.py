@@ -14,8 +14,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..compiled import kernel
 from ..network import Network
-from .cuts import Cuts
-from .graphs import live_matrix
+from .graphs import bridges, live_matrix
 from .limits import Limits
 
 _WIDTHS = (0.3, 0.1, 0.03, 0.01, 0.003)
@@ -33,10 +32,10 @@ def eigenvalue_limit(network: Network, strengths: Floats, limits: Limits, steps:
     if ratios[0] == 0:
         return 0.0
     vector /= math.sqrt(ratios[min(limits.expected_cuts, int(np.count_nonzero(ratios)) - 1)])
-    bridges, best = _Bridges(network, limits), 0.0
+    loose = limits.allowed if limits.split == "allow" else limits.allowed & ~bridges(network)
+    best = 0.0
     for width in _WIDTHS:
         products = strengths * vector[tails] * vector[heads] / prices
-        loose = bridges.loose(products > 1 - width)
         stiffness = np.where(loose & (abs(products - 1) < width / 2), strengths**2 / (prices * width), 0)
         curvature = np.bincount(tails, stiffness * vector[heads] ** 2, n)
         curvature += np.bincount(heads, stiffness * vector[tails] ** 2, n)
@@ -86,20 +85,6 @@ def _lightest_forest(network: Network, weights: Floats) -> Bools:
     forest = np.zeros(len(order), dtype=bool)
     forest[order[minimum_spanning_tree(triu(live_matrix(network, ranks))).data.astype(int) - 1]] = True
     return forest
-
-
-class _Bridges:
-    """Finds, among the links that matter, those that can never be cut."""
-
-    def __init__(self, network: Network, limits: Limits) -> None:
-        self._cuts = Cuts(network, limits)
-        self._loose = limits.allowed.copy()
-        self._untested = self._loose & (limits.split != "allow")
-
-    def loose(self, wanted: Bools) -> Bools:
-        links = np.flatnonzero(wanted & self._untested)
-        self._untested[links], self._loose[links] = False, ~self._cuts.splitting(links)
-        return self._loose
 
 
 @kernel

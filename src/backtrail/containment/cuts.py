@@ -123,14 +123,6 @@ class Cuts:
                 advance(1)
         return self.links
 
-    def splitting(self, links: Ints) -> Bools:
-        """Whether cutting each of the live `links`, alone, would split a component."""
-        found = np.zeros(len(links), dtype=bool)
-        done = 0
-        while done < len(links):
-            done += _test_in_turn(self.board, links[done:], found[done:])
-        return found
-
 
 @inlined
 def _advance(board: Board, rows: Adjacency, side: int) -> bool:
@@ -206,14 +198,5 @@ def _cut_in_turn(board: Board, queue: Ints, reserve: float) -> int:
     board.tally[STEPS] = tried = 0
     while tried < len(queue) and board.left[0] > reserve and board.tally[STEPS] < STEPS_A_CALL:
         try_cut(board, queue[tried])
-        tried += 1
-    return tried
-
-
-@kernel
-def _test_in_turn(board: Board, links: Ints, found: Bools) -> int:
-    board.tally[STEPS] = tried = 0
-    while tried < len(links) and board.tally[STEPS] < STEPS_A_CALL:
-        found[tried] = _splits(board, links[tried])
         tried += 1
     return tried

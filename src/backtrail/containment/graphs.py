@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..compiled import kernel
 from ..network import Adjacency, Network
 
 if TYPE_CHECKING:
@@ -50,3 +51,38 @@ def strong_components(network: Network, live: Bools) -> Ints:
     from scipy.sparse.csgraph import connected_components
 
     return connected_components(live_matrix(network, live), connection="strong")[1]
+
+
+def bridges(network: Network) -> Bools:
+    """Whether each link lies on no cycle, whatever the directions."""
+    return _bridges(links_at(network), np.zeros(network.n_links, dtype=bool))
+
+
+@kernel
+def _bridges(rows: Adjacency, found: Bools) -> Bools:
+    """Search by depth. A link is a bridge if no other leads from below it back to the `path` above."""
+    n = len(rows.indptr) - 1
+    depths, entries = np.full(n, -1, np.int32), rows.indptr.copy()
+    path, came_by, highest = np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n, np.int32)
+    for root in range(n):
+        if depths[root] >= 0:
+            continue
+        depth = depths[root] = highest[0] = 0
+        path[0], came_by[0] = root, -1
+        while True:
+            node = path[depth]
+            if entries[node] < rows.indptr[node + 1]:
+                other, link = rows.nodes[entries[node]], rows.arcs[entries[node]]
+                entries[node] += 1
+                if depths[other] < 0:
+                    depth += 1
+                    path[depth], came_by[depth], highest[depth], depths[other] = other, link, depth, depth
+                elif link != came_by[depth]:
+                    highest[depth] = min(highest[depth], depths[other])
+            elif depth:
+                found[came_by[depth]] = highest[depth] == depth
+                depth -= 1
+                highest[depth] = min(highest[depth], highest[depth + 1])
+            else:
+                break
+    return found
