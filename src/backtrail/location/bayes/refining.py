@@ -70,8 +70,9 @@ def refine(scene: Scene, model: Model, survey: Survey) -> Survey:
     pooled = Accounts.joined(sampled)
     accounts = Accounts.joined([pooled.totalling(share), survey.accounts.totalling(1 - share)])
     doubts = np.mean([trace.doubts / len(trace.values) for trace in traces], axis=0)
-    # Chains that mix need no hedge.
-    blurred = survey.blurred * (1 if scene.guesses_law else min(2 * (1 - share), 1))
+    # Chains that mix need no hedge. But a region's many hidden times hold an unknown law where it began.
+    held = scene.is_local and scene.unknowns.is_open(SHAPE)
+    blurred = survey.blurred * (1 if held else min(2 * (1 - share), 1))
     return survey._replace(accounts=accounts, blurred=blurred, doubts=doubts, sampled=pooled)
 
 

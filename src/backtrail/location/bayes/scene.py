@@ -14,7 +14,7 @@ from ..priors import source_chances
 from ..query import Query
 from .leaks import HOPS, count_leaks
 from .region import Region, choose_region
-from .unknowns import SHAPE, Unknowns, fallibility, list_unknowns
+from .unknowns import Unknowns, fallibility, list_unknowns
 from .window import Window, open_window
 
 HIDDEN, UNLISTED, SILENT, ARRIVED = range(4)
@@ -86,11 +86,6 @@ class Scene:
         """Whether the network is large, and most routes in the region pass through a few nodes."""
         network = self.query.network
         return network.n_nodes > _LARGE and bool(network.degrees[self.members].max() > _HUB)
-
-    @property
-    def guesses_law(self) -> bool:
-        """Whether the law of delays is unknown in a region. So many hidden times hold it where it began."""
-        return self.is_local and self.unknowns.is_open(SHAPE)
 
     @cached_property
     def places(self) -> Ints:
