@@ -24,6 +24,9 @@ _SHORTLIST = 10
 _ANYWHERE, _BEYOND_EDGE = 0.025, 5
 """Around hubs, the odds of a source outside the region: in any case, and for the share at its edge."""
 
+_UNREFINED = 0.3
+"""Without stage 3, those odds grow by the squared variability of delays, up to this."""
+
 
 def share_at_edge(scene: Scene, accounts: Accounts) -> float:
     """The probability of the least central third of the candidates, if others were left out."""
@@ -34,15 +37,17 @@ def share_at_edge(scene: Scene, accounts: Accounts) -> float:
     )
 
 
-def _share_outside(scene: Scene, accounts: Accounts) -> float:
+def _share_outside(scene: Scene, survey: Survey) -> float:
     """The probability that is shared out by nearness alone, mostly among the nodes that were left out.
 
     A spread that came through hubs may have come from anywhere, unless few other nodes lead there.
     """
-    edge = share_at_edge(scene, accounts)
+    accounts, edge = survey.accounts, share_at_edge(scene, survey.accounts)
     if not scene.has_hubs or len(scene.runners_up) < len(scene.candidates):
         return edge / 2
     odds = _ANYWHERE + _BEYOND_EDGE * edge
+    if survey.sampled is None:
+        odds += min(float(accounts.weights @ scene.unknowns.variability(accounts.values)) ** 2, _UNREFINED)
     return odds / (1 + odds)
 
 
@@ -51,7 +56,7 @@ def answer(scene: Scene, survey: Survey, notes: tuple[str, ...] = ()) -> Estimat
     query, accounts, window = scene.query, hedged(scene, survey), scene.window
     no_pattern = chance_of_no_pattern(scene, accounts) if scene.unknowns.is_open(FALSE) else 0.0
     no_pattern = min(no_pattern, 0.99)  # What is left keeps the ranks.
-    outside = _share_outside(scene, survey.accounts)
+    outside = _share_outside(scene, survey)
     probabilities = _probabilities(scene, accounts, survey.faint, outside, no_pattern)
 
     by_count = np.bincount(accounts.counts, accounts.weights)

@@ -6,7 +6,7 @@ from .accounts import Accounts
 from .broadcast import may_broadcast, weigh_broadcasts
 from .scene import ARRIVED, Scene
 from .search import Survey
-from .unknowns import LAG, SCALE, SHAPE, STRAY, VARIABILITIES
+from .unknowns import LAG, SCALE, SHAPE, STRAY
 
 _CASE_LIST, _PER_UNEXPLAINED = 0.05, 10
 """The odds of a broadcast: on any case list, and where the readings are unexplained."""
@@ -14,7 +14,7 @@ _CASE_LIST, _PER_UNEXPLAINED = 0.05, 10
 _SHARED, _FAR = 0.15, 2.5
 """The odds of the blurred answer where readings share their routes, as they do beyond this many hops."""
 
-_ERRATIC, _ERRATIC_IN_REGION = 0.35, 0.6
+_ERRATIC, _ERRATIC_IN_REGION = 0.3, 0.5
 """The same odds, over the sd / mean that the chains found, where delays may well vary more than that."""
 
 
@@ -27,7 +27,7 @@ def hedged(scene: Scene, survey: Survey) -> Accounts:
         odds = _CASE_LIST * scene.window.observed.case_list + _PER_UNEXPLAINED * _unexplained(scene, survey)
         weights = odds * weigh_broadcasts(scene).chances
     elif scene.unknowns.is_open(SHAPE) and not scene.has_hubs:
-        variability = accounts.weights @ np.take(VARIABILITIES, accounts.values[:, SHAPE].astype(int))
+        variability = accounts.weights @ scene.unknowns.variability(accounts.values)
         weights = (_ERRATIC_IN_REGION if scene.is_local else _ERRATIC) * variability * survey.blurred
     else:  # Readings that came through a few hubs, or from afar, repeat each other more than they seem to.
         weights = _SHARED * (1 if scene.has_hubs else _remoteness(scene, accounts)) * survey.blurred

@@ -96,8 +96,7 @@ def _plan(scene: Scene, work: float, chains: int) -> tuple[int, int]:
 
 def _is_erratic(scene: Scene, accounts: Accounts) -> bool:
     """Whether delays probably vary much. Stage 2 is then poor and chains mix, so they are worth more."""
-    wide = np.array([law.sd > 0.6 * law.mean for law in scene.unknowns.laws])
-    return bool(accounts.weights @ wide[accounts.values[:, SHAPE].astype(int)] > 0.5)
+    return bool(accounts.weights @ (scene.unknowns.variability(accounts.values) > 0.6) > 0.5)
 
 
 def _run(model: Model, chain: Chain, sweeps: int, work: float, held: bool = False) -> Trace:

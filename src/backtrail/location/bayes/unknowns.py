@@ -90,6 +90,10 @@ class Unknowns:
         """Whether this unknown is to be inferred."""
         return len(self.ladders[unknown].values) > 1
 
+    def variability(self, values: Floats) -> Floats:
+        """The sd / mean of delays, for each row of `values` of the unknowns."""
+        return np.array([law.sd / law.mean for law in self.laws])[values[:, SHAPE].astype(int)]
+
     @property
     def expects_lag(self) -> bool:
         """Whether reports probably come later than the arrivals, and so in another order."""
