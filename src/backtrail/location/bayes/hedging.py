@@ -14,7 +14,7 @@ _CASE_LIST, _PER_UNEXPLAINED = 0.05, 10
 _SHARED, _FAR = 0.15, 2.5
 """The odds of the blurred answer where readings share their routes, as they do beyond this many hops."""
 
-_ERRATIC, _ERRATIC_IN_REGION = 0.3, 0.5
+_ERRATIC, _ERRATIC_IN_REGION = 0.3, 0.6
 """The same odds, over the sd / mean that the chains found, where delays may well vary more than that."""
 
 
